@@ -48,6 +48,13 @@ def _count(name: str, description: str) -> Column:
 
 
 _TABLE = (
+    Column("chain", "numbering", "The chain's name in a structure file", kind="letter"),
+    Column(
+        "number",
+        "numbering",
+        "The residue's number in a structure file, with any insertion code; empty if unresolved",
+        kind="letter",
+    ),
     Column("ss3", "structure", "Helix (H), strand (E) or coil (C)", default=True, kind="letter"),
     Column("p_helix", "structure", "Probability of DSSP's H, G or I", default=True),
     Column("p_strand", "structure", "Probability of DSSP's E or B", default=True),
