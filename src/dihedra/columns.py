@@ -93,7 +93,7 @@ KEYS = ("id", "position", "residue")
 COLUMNS = {column.name: column for column in _TABLE}
 GROUPS = {
     "default": [column.name for column in _TABLE if column.default],
-    "all": [column.name for column in _TABLE if column.kind != "list"],
+    "all": [c.name for c in _TABLE if c.kind != "list" and c.group != "numbering"],
     **{
         group: [column.name for column in _TABLE if column.group == group]
         for group in dict.fromkeys(column.group for column in _TABLE)

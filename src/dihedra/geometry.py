@@ -43,6 +43,11 @@ def backbone_angles(backbone: Floats) -> dict[str, Floats]:
     }
 
 
+def breaks(backbone: Floats) -> NDArray[np.intp]:
+    """The residues, after the first, that are not bonded to the one before."""
+    return np.flatnonzero(~_bonded_to_next(backbone)) + 1
+
+
 def ideal_cb(backbone: Floats) -> Floats:
     """Where CB would be, glycine's too: shape (L, 3)."""
     n, ca, c = _atoms(backbone)

@@ -14,6 +14,7 @@ from dihedra.files import StrPath, staged
 
 CHECKPOINT = "model.safetensors"
 GRAPH = "encoder.onnx"
+CONTACTS = "contacts.onnx"
 
 log = logging.getLogger(__name__)
 
@@ -26,35 +27,38 @@ def graph_path(spec: EncoderSpec) -> Path:
     return _home(spec) / "quantised" / GRAPH
 
 
-def prepare(spec: EncoderSpec, source: StrPath | None = None) -> Path:
-    """The quantised graph; made, if need be, from the folder `source` or else from a download."""
-    graph = graph_path(spec)
-    if graph.exists():
-        return graph
-    from filelock import FileLock
+def contacts_path(spec: EncoderSpec) -> Path:
+    return graph_path(spec).with_name(CONTACTS)
 
-    from dihedra.encoder.graph import write_graph
+
+def prepare(spec: EncoderSpec, source: StrPath | None = None, contacts: bool = False) -> Path:
+    """The quantised graph; made, if need be, from the folder `source` or else from a download.
+
+    Both graphs are made together, but an older cache lacks that for `contacts` until it is needed.
+    """
+    graph = graph_path(spec)
+    wanted = contacts_path(spec) if contacts else graph
+    if wanted.exists():
+        return wanted
+    from filelock import FileLock
 
     home = _home(spec)
     home.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{home}.lock"):
-        if graph.exists():  # another job made it while we waited
-            return graph
-        for leftover in (graph.parent, *home.glob(".partial-*")):
+        if wanted.exists():  # another job made it while we waited
+            return wanted
+        for leftover in home.glob(".partial-*"):
             shutil.rmtree(leftover, ignore_errors=True)
         downloads = home / "download"
         checkpoint = _download(spec, downloads) if source is None else _find(spec, Path(source))
         with checkpoint.open("rb") as file:
             genuine = hashlib.file_digest(file, "sha256").hexdigest() == spec.sha256
         if genuine:
-            log.info("Quantising %s into %s (once)", spec.name, home)
-            with staged(graph.parent) as folder:
-                folder.mkdir()
-                write_graph(spec, checkpoint, folder / GRAPH)
+            _write_graphs(spec, checkpoint)
         shutil.rmtree(downloads, ignore_errors=True)
     if not genuine:
         raise DihedraError(f"{checkpoint} is damaged, or is not the file at {_address(spec)}")
-    return graph
+    return wanted
 
 
 def stored_bytes(spec: EncoderSpec) -> int:
@@ -68,6 +72,21 @@ def remove(spec: EncoderSpec) -> None:
     if home.exists():
         with FileLock(f"{home}.lock"):
             shutil.rmtree(home)
+
+
+def _write_graphs(spec: EncoderSpec, checkpoint: Path) -> None:
+    from dihedra.encoder.contact_graph import write_contact_graph
+    from dihedra.encoder.graph import write_graph
+
+    graph = graph_path(spec)
+    if not graph.exists():
+        log.info("Quantising %s into %s (once)", spec.name, _home(spec))
+        shutil.rmtree(graph.parent, ignore_errors=True)
+        with staged(graph.parent) as folder:
+            folder.mkdir()
+            write_graph(spec, checkpoint, folder / GRAPH)
+    with staged(contacts_path(spec)) as draft:
+        write_contact_graph(spec, checkpoint, graph, draft)
 
 
 def _home(spec: EncoderSpec) -> Path:

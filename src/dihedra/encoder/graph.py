@@ -49,15 +49,30 @@ def write_graph(spec: EncoderSpec, checkpoint: Path, target: Path) -> None:
     onnx.save(helper.make_model(graph, ir_version=9, opset_imports=opsets), target)
 
 
-class _Builder:
-    """Each method adds nodes and returns the name of their result."""
+class Nodes:
+    """A graph in the making. Each method adds nodes and returns the name of their result."""
 
+    nodes: list[onnx.NodeProto]
+    constants: list[TensorProto]
+
+    def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
+        name = f"{operator}_{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operator, inputs, [name], **attributes))
+        return name
+
+    def constant(self, array: Array) -> str:
+        name = f"constant_{len(self.constants)}"
+        self.constants.append(numpy_helper.from_array(array, name))
+        return name
+
+
+class _Builder(Nodes):
     def __init__(self, spec: EncoderSpec, read: Callable[[str], Array], matrices: BinaryIO) -> None:
         self.spec = spec
         self.read = read
         self.matrices = matrices
-        self.nodes: list[onnx.NodeProto] = []
-        self.constants: list[TensorProto] = []
+        self.nodes = []
+        self.constants = []
 
     def encoder(self) -> None:
         table = self.read("embeddings.word_embeddings.weight") * TOKEN_DROPOUT_SCALE
@@ -120,16 +135,6 @@ class _Builder:
 
     def parameters(self, layer: str) -> tuple[Array, Array]:
         return self.read(f"{layer}.weight"), self.read(f"{layer}.bias")
-
-    def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
-        name = f"{operator}_{len(self.nodes)}"
-        self.nodes.append(helper.make_node(operator, inputs, [name], **attributes))
-        return name
-
-    def constant(self, array: Array) -> str:
-        name = f"constant_{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(array, name))
-        return name
 
     def external(self, matrix: Array) -> str:
         tensor = TensorProto(
