@@ -87,6 +87,6 @@ def test_a_prediction_can_be_sent_to_another_process(predictor):
 
 
 def test_a_model_of_a_newer_format_is_refused(tmp_path):
-    (tmp_path / "card.json").write_text('{"format_version": 2}')
+    (tmp_path / "card.json").write_text('{"format_version": 3}')
     with pytest.raises(DihedraError, match="newer dihedra"):
         Predictor(tmp_path)

@@ -7,7 +7,7 @@ from support import EXAMPLES, UBIQUITIN
 
 from dihedra import Predictor, windows
 from dihedra.encoder.spec import MAX_WINDOW
-from dihedra.predictor import WINDOW_OVERLAP
+from dihedra.models.windowed import WINDOW_OVERLAP
 
 
 @pytest.fixture(scope="module")

@@ -9,9 +9,11 @@ from dihedra.encoder.spec import EncoderSpec
 from dihedra.errors import DihedraError
 from dihedra.files import StrPath
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CARD = "card.json"
 NETWORK = "network.onnx"
+# The part of a network that the disorder columns need, where that is much less than the whole.
+DISORDER_NETWORK = "disorder.onnx"
 DEFAULT_MODEL = "standard"
 _SHIPPED = Path(__file__).parent / "weights"
 
@@ -20,11 +22,14 @@ _SHIPPED = Path(__file__).parent / "weights"
 class Card:
     name: str
     version: str  # the start of the network file's SHA-256
-    encoder: EncoderSpec
+    encoder: EncoderSpec | None
     outputs: list[str]
     thresholds: dict[str, float]
     backgrounds: dict[str, list[float]]  # each angle's bin frequencies in the training set
     training: dict[str, Any]
+    # Format version 1 has neither of these.
+    kind: str = "network"
+    architecture: dict[str, Any] | None = None  # what rebuilds the network in PyTorch
 
     def write(self, folder: Path) -> None:
         fields = {"format_version": FORMAT_VERSION, **asdict(self)}
@@ -36,8 +41,9 @@ class Card:
             fields = json.loads((folder / CARD).read_bytes())
             if fields.pop("format_version") > FORMAT_VERSION:
                 raise DihedraError(f"{folder} was written by a newer dihedra: upgrade to use it")
-            encoder = fields["encoder"] | {"layers": tuple(fields["encoder"]["layers"])}
-            return cls(**fields | {"encoder": EncoderSpec(**encoder)})
+            if encoder := fields["encoder"]:
+                fields["encoder"] = EncoderSpec(**encoder | {"layers": tuple(encoder["layers"])})
+            return cls(**fields)
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise DihedraError(f"{folder / CARD} is not a dihedra model card") from error
 
@@ -52,7 +58,7 @@ def model_folder(model: StrPath) -> Path:
         return _SHIPPED / model
     if not (Path(model) / CARD).is_file():
         raise DihedraError(
-            f"no model {str(model)!r}: name {' or '.join(shipped_models())}, "
+            f"no model {str(model)!r}: name {', '.join(shipped_models())}, "
             "or a folder that `dihedra train` wrote"
         )
     return Path(model)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from dihedra.columns import COLUMNS
 from dihedra.energy import psee
-from dihedra.grid import ANGLES, PHI, PSI, Angle, entropy, mixture_factors
+from dihedra.grid import ANGLES, Angle, entropy, mixture_factors
 from dihedra.residues import MAX_ASA, SS3_OF_SS8, SS3_STATES, SS8_STATES, encode
 
 Array = NDArray[Any]
@@ -42,13 +42,15 @@ class Derivation:
         return self.arrays[name]
 
 
-def source_of(column: str) -> str:
-    """The network output that a column comes from."""
-    return _RULES[column].source if column in _RULES else column
+def source_of(column: str, outputs: Collection[str]) -> str:
+    """The one of a model's outputs that a column comes from, or else one that the model lacks."""
+    if column in outputs or column not in _RULES:
+        return column
+    return source_of(_RULES[column].source, outputs)
 
 
 def available_columns(outputs: Collection[str]) -> list[str]:
-    return [column for column in COLUMNS if source_of(column) in outputs]
+    return [column for column in COLUMNS if source_of(column, outputs) in outputs]
 
 
 @dataclass(frozen=True)
@@ -87,11 +89,10 @@ def _angle_rules(angle: Angle) -> dict[str, _Rule]:
     def confidence(protein: Derivation) -> Array:
         return where_defined(angle.confidence(protein[grid], np.nan_to_num(protein[angle.name])))
 
-    source = "ramachandran" if angle in (PHI, PSI) else grid
     return {
-        angle.name: _Rule(source, estimate),
-        f"{angle.name}_confidence": _Rule(source, confidence),
-        f"{angle.name}_entropy": _Rule(source, lambda p: where_defined(entropy(p[grid]))),
+        angle.name: _Rule(grid, estimate),
+        f"{angle.name}_confidence": _Rule(grid, confidence),
+        f"{angle.name}_entropy": _Rule(grid, lambda p: where_defined(entropy(p[grid]))),
     }
 
 

@@ -23,7 +23,9 @@ def run(arguments: argparse.Namespace) -> None:
         _list([arguments.model] if arguments.model else shipped_models())
         return
     encoder = Card.read(model_folder(arguments.model or DEFAULT_MODEL)).encoder
-    if arguments.action == "download":
+    if encoder is None:
+        log.info("%s has no encoder: there is nothing to %s", arguments.model, arguments.action)
+    elif arguments.action == "download":
         log.info(
             "%s is ready in %s", encoder.name, cache.prepare(encoder, arguments.encoder_dir).parent
         )
@@ -38,8 +40,11 @@ def _list(models: list[str]) -> None:
     print(row("model", "version", "encoder", "state"))
     for model in models:
         card = Card.read(model_folder(model))
-        state = f"needs a download of {card.encoder.megabytes} MB"
-        if cache.graph_path(card.encoder).exists():
+        if card.encoder is None:
+            state = "ready"
+        elif cache.graph_path(card.encoder).exists():
             state = f"ready ({cache.stored_bytes(card.encoder) / 1e6:.0f} MB cached)"
-        print(row(card.name, card.version, card.encoder.name, state))
+        else:
+            state = f"needs a download of {card.encoder.megabytes} MB"
+        print(row(card.name, card.version, card.encoder.name if card.encoder else "none", state))
     log.info("The cache is %s; set DIHEDRA_CACHE to move it", cache.cache_root())

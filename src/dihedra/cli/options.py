@@ -6,6 +6,7 @@ from pathlib import Path
 
 from dihedra.card import DEFAULT_MODEL
 from dihedra.parallel import usable_cores
+from dihedra.predictor import Predictor
 
 
 def at_least(minimum: int) -> Callable[[str], int]:
@@ -41,6 +42,32 @@ def add_encoder_dir(parser: argparse.ArgumentParser) -> None:
         type=Path,
         metavar="FOLDER",
         help="take ESM-2's model.safetensors from this folder instead of downloading it",
+    )
+
+
+def add_device(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--device",
+        choices=("auto", "cpu", "cuda"),
+        default="auto",
+        help="auto takes an NVIDIA GPU if the gpu extra is installed and finds one",
+    )
+
+
+def add_predictor(parser: argparse.ArgumentParser) -> None:
+    add_model(parser)
+    add_threads(parser)
+    add_device(parser)
+    add_encoder_dir(parser)
+
+
+def predictor(arguments: argparse.Namespace, columns: str | None = None) -> Predictor:
+    return Predictor(
+        arguments.model,
+        columns=columns,
+        threads=arguments.threads,
+        device=arguments.device,
+        encoder_dir=arguments.encoder_dir,
     )
 
 

@@ -37,3 +37,13 @@ ESM2_150M = EncoderSpec(
     attention_heads=20,
     layers=(27, 29, 30),
 )
+ESM2_650M = EncoderSpec(
+    name="esm2-650m",
+    repository="facebook/esm2_t33_650M_UR50D",
+    revision="08e4846e537177426273712802403f7ba8261b6c",
+    sha256="a08adabb949fa67ad3c14b509d04fd60368b35007b0095e3358f81200c4f4db0",
+    megabytes=2610,
+    width=1280,
+    attention_heads=20,
+    layers=(30, 32, 33),
+)
