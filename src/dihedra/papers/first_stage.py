@@ -29,7 +29,7 @@ def residue_features(sequence: str, profile: Floats) -> Floats:
 
 def activate(linear: Floats) -> Floats:
     """A network's last layer as the 18 outputs."""
-    values = linear[:, :OUTPUTS].copy()
+    values = linear.copy()
     values[:, SS3] = softmax(linear[:, SS3])
     values[:, RSA] = sigmoid(linear[:, RSA])
     values[:, DIRECTIONS] = np.tanh(linear[:, DIRECTIONS])

@@ -35,10 +35,11 @@ from dihedra.residues import SS3_STATES
 
 log = logging.getLogger(__name__)
 
-# Other chains bury part of a chain in an assembly, so its area is a 19th output, used in training.
-RSA_IN_ASSEMBLY = slice(OUTPUTS, OUTPUTS + 1)
-_ERROR_WEIGHTS = torch.ones(OUTPUTS + 1)
-_ERROR_WEIGHTS[RSA] = _ERROR_WEIGHTS[RSA_IN_ASSEMBLY] = 10
+# We predict a chain alone. In an assembly, its residues keep about this share of their area.
+SHARE_EXPOSED_IN_ASSEMBLY = 0.85
+
+_ERROR_WEIGHTS = torch.ones(OUTPUTS)
+_ERROR_WEIGHTS[RSA] = 10
 _ERROR_WEIGHTS[NEIGHBOURS] = 0.2
 
 
@@ -50,16 +51,17 @@ class Sample:
     cluster: str
     profile: Floats
     bins: Floats  # (L, 4)
-    values: Floats  # (L, 19): what the first stage should put out
+    values: Floats  # (L, 18): what the first stage should put out
 
     @classmethod
     def of(cls, chain: Chain, profile: Floats) -> Self:
         observed = observe(chain)
         bins = np.column_stack([angle.bin_of(observed[angle.name]) for angle in ANGLES])
-        values = np.full((len(profile), OUTPUTS + 1), np.nan, np.float32)
+        values = np.full((len(profile), OUTPUTS), np.nan, np.float32)
         states = observed.ss3[:, None] == list(SS3_STATES)
         values[:, SS3] = np.where(states.any(axis=1, keepdims=True), states, np.nan)
-        values[:, RSA if "rsa" in observed else RSA_IN_ASSEMBLY] = relative_area(chain)[:, None]
+        share = 1 if "rsa" in observed else SHARE_EXPOSED_IN_ASSEMBLY
+        values[:, RSA.start] = np.minimum(relative_area(chain) / share, 1)
         radians = [np.radians(observed[angle.name]) for angle in ANGLES]
         values[:, DIRECTIONS] = np.column_stack([f(a) for a in radians for f in (np.sin, np.cos)])
         counts = np.column_stack([observed[name] for name in COUNTS])
@@ -130,7 +132,7 @@ def _fit_passes(samples: Sequence[Sample], epochs: float, seed: int) -> list[Per
                 for s, f in zip(samples, features, strict=True)
             ]
         examples = Examples(features, targets, first_stage.WINDOW)
-        passes.append(fit(examples, OUTPUTS + 1, _real_loss, epochs, seed + number))
+        passes.append(fit(examples, OUTPUTS, _real_loss, epochs, seed + number))
     return passes
 
 
@@ -150,8 +152,7 @@ def _real_loss(linear: Tensor, targets: Tensor) -> Tensor:
         [
             linear[:, RSA].sigmoid(),
             linear[:, DIRECTIONS].tanh(),
-            linear[:, NEIGHBOURS],
-            linear[:, RSA_IN_ASSEMBLY].sigmoid(),
+            linear[:, NEIGHBOURS]
         ]
     )
     real = slice(SS3.stop, None)
