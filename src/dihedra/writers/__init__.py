@@ -12,7 +12,7 @@ from xopen import xopen
 from dihedra.columns import COLUMNS
 from dihedra.errors import DihedraError
 from dihedra.files import staged
-from dihedra.writers import parquet, text
+from dihedra.writers import caid, parquet, text
 from dihedra.writers.base import Format, Provenance, Write
 
 STANDARD_OUTPUT = "-"
@@ -20,6 +20,7 @@ FORMATS = {
     "tsv": Format(partial(text.writer, "\t"), is_text=True),
     "csv": Format(partial(text.writer, ","), is_text=True),
     "parquet": Format(parquet.writer, is_text=False),
+    "caid": Format(caid.writer, is_text=True),
 }
 COMPRESSED = (".gz", ".bz2", ".xz")
 
