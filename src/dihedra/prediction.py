@@ -1,7 +1,7 @@
 """The one result type."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,15 @@ from numpy.typing import NDArray
 
 from dihedra.columns import COLUMNS
 from dihedra.grid import mixture_factors
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The model that made a result. A measured structure has none."""
+
+    model: str = ""
+    version: str = ""
+    thresholds: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -21,6 +30,7 @@ class Prediction:
     id: str
     sequence: str
     columns: Mapping[str, NDArray[Any]]
+    origin: Origin = field(default_factory=Origin)
 
     def __len__(self) -> int:
         return len(self.sequence)
