@@ -8,7 +8,6 @@ from dihedra import writers
 from dihedra.cli import options
 from dihedra.columns import COLUMNS, GROUPS
 from dihedra.errors import DihedraError
-from dihedra.predictor import Predictor
 from dihedra.progress import progress_bar
 from dihedra.readers.sequences import Sequences
 from dihedra.readers.text import STANDARD_INPUT
@@ -36,9 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAMES",
         help=f"columns, or the groups {', '.join(GROUPS)}; comma-separated",
     )
-    options.add_model(parser)
-    options.add_threads(parser)
-    options.add_encoder_dir(parser)
+    options.add_predictor(parser)
     parser.epilog = "columns and their groups (* in the default table):\n" + "\n".join(
         f"  {column.name + '*' * column.default:<18}{column.group:<11}{column.description}"
         for column in COLUMNS.values()
@@ -54,12 +51,7 @@ def run(arguments: argparse.Namespace) -> None:
     destinations = arguments.output or [writers.STANDARD_OUTPUT]
     formats = {name: writers.format_of(name, arguments.format) for name in destinations}
     writers.refuse_to_replace(files, destinations)
-    predictor = Predictor(
-        arguments.model,
-        columns=arguments.columns,
-        threads=arguments.threads,
-        encoder_dir=arguments.encoder_dir,
-    )
+    predictor = options.predictor(arguments, columns=arguments.columns)
     held = {
         name for form in formats.values() for name in writers.columns_for(form, predictor.columns)
     }
