@@ -31,7 +31,7 @@ def read(tmp_path):
         path = tmp_path / "my input.fasta"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         with Sequences([path]) as sequences:
-            records = list(sequences)
+            records = [(record.id, record.sequence) for record in sequences]
             assert sequences.residues == sum(len(sequence) for _, sequence in records)
             return records
 
@@ -107,7 +107,6 @@ REFUSED = {
     "text before the header": ("My proteins\n" + CLEAN, "before the first"),
     "name without >": (f"ubiquitin\n{UBIQUITIN}", "no header"),
     "list of peptides": ("MKVLA\nMKV\nMSTNPKP", "several sequences"),
-    "structure": ("ATOM      1  N   MET A   1      27.340  24.430   2.614", "structure file"),
     "three-letter codes": (">a\nMet Gln Ile Phe", "one-letter"),
 }
 
@@ -135,7 +134,7 @@ def test_typed_text_must_be_one_sequence(text, cause):
 def test_any_text_is_refused_or_gives_clean_records_with_unique_ids(text):
     try:
         with warnings.catch_warnings(action="ignore"), Sequences(typed=[text]) as sequences:
-            records = list(sequences)
+            records = [(record.id, record.sequence) for record in sequences]
     except DihedraError:
         return
     assert len({name for name, _ in records}) == len(records) > 0

@@ -3,6 +3,8 @@
 from dihedra.errors import DihedraError, DihedraWarning
 from dihedra.prediction import Prediction
 from dihedra.predictor import Predictor, predict
+from dihedra.ranking.api import rank
+from dihedra.ranking.result import RankedModel, Ranking
 from dihedra.version import __version__
 
-__all__ = ["DihedraError", "DihedraWarning", "Prediction", "Predictor", "__version__", "predict"]
+__all__ = ["DihedraError", "DihedraWarning", "Prediction", "Predictor", "RankedModel", "Ranking", "__version__", "predict", "rank"]

@@ -12,6 +12,8 @@ Floats = NDArray[np.floating]
 LONGEST_PEPTIDE_BOND = 2.0
 LONGEST_CA_STEP = 4.3
 NEIGHBOUR_RADIUS = 13.0
+PAIRS_AT_ONCE = 1 << 18
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 
 # L-alanine's CB: its bond to CA, the angle N-CA-CB and the dihedral C-N-CA-CB.
 CB_BOND, CB_ANGLE, CB_DIHEDRAL = 1.53, 110.5, -122.6
@@ -25,8 +27,8 @@ def bend(a: Floats, b: Floats, c: Floats) -> Floats:
 
 def dihedral(a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
     """The torsion about `b`-`c`, from -180 to 180, for points of shape (..., 3)."""
-    first, second = np.cross(b - a, c - b), np.cross(c - b, d - c)
-    sine = _dot(np.cross(first, second), _unit(c - b))
+    first, second = _cross(b - a, c - b), _cross(c - b, d - c)
+    sine = _dot(_cross(first, second), _unit(c - b))
     return np.asarray(np.degrees(np.arctan2(sine, _dot(first, second))))
 
 
@@ -52,9 +54,9 @@ def ideal_cb(backbone: Floats) -> Floats:
     """Where CB would be, glycine's too: shape (L, 3)."""
     n, ca, c = _atoms(backbone)
     along = _unit(ca - n)
-    normal = _unit(np.cross(n - c, along))
+    normal = _unit(_cross(n - c, along))
     angle, torsion = np.radians(CB_ANGLE), np.radians(CB_DIHEDRAL)
-    across = np.cos(torsion) * np.cross(normal, along) + np.sin(torsion) * normal
+    across = np.cos(torsion) * _cross(normal, along) + np.sin(torsion) * normal
     return np.asarray(ca + CB_BOND * (np.sin(angle) * across - np.cos(angle) * along))
 
 
@@ -66,21 +68,40 @@ def neighbour_counts(backbone: Floats) -> dict[str, Floats]:
     """
     _, ca, _ = _atoms(backbone)
     cb = ideal_cb(backbone)
-    bonded = _bonded_to_next(backbone)
-    near = _near(ca)
-    counts = {
-        "contacts_alpha": _count(near, defined_by=ca),
-        "contacts_beta": _count(_near(cb), defined_by=cb),
-    }
-    upward = {
-        "alpha": _unit(ca - _previous(ca, bonded)) + _unit(ca - _next(ca, bonded)),
-        "beta": cb - ca,
-    }
-    for kind, direction in upward.items():
-        above = direction @ ca.T > _dot(direction, ca)[:, None]
-        counts[f"hse_{kind}_up"] = _count(near & above, defined_by=direction)
-        counts[f"hse_{kind}_down"] = _count(near & ~above, defined_by=direction)
+    counts = {}
+    for kind, atoms, upward in ("alpha", ca, _outward(backbone)), ("beta", cb, cb - ca):
+        counts[f"contacts_{kind}"] = np.add(*half_spheres(atoms, atoms * 0))
+        counts[f"hse_{kind}_up"], counts[f"hse_{kind}_down"] = half_spheres(ca, upward)
     return counts
+
+
+def half_spheres(points: Floats, upward: Floats) -> tuple[Floats, Floats]:
+    """How many other points lie near each, above and below the plane normal to its `upward`."""
+    squares, heights = _dot(points, points), _dot(upward, points)
+    up, total = np.empty((2, len(points)))
+    step = max(1, PAIRS_AT_ONCE // len(points))
+    for rows in (slice(start, start + step) for start in range(0, len(points), step)):
+        near = squares - 2 * points[rows] @ points.T < NEIGHBOUR_RADIUS**2 - squares[rows, None]
+        np.fill_diagonal(near[:, rows], False)
+        total[rows] = near.sum(axis=1)
+        up[rows] = (near & (upward[rows] @ points.T > heights[rows, None])).sum(axis=1)
+    up[np.isnan(heights)] = np.nan
+    return up, total - up
+
+
+def side_chain_starts(backbone: Floats) -> Floats:
+    """`ideal_cb` or, where N or C is missing, a guess from the bend of the CA trace."""
+    cb = ideal_cb(backbone)
+    if np.isnan(cb).any():
+        guess = backbone[:, 1] + CB_BOND * _unit(_outward(backbone))
+        return np.where(np.isnan(cb), guess, cb)
+    return cb
+
+
+def _outward(backbone: Floats) -> Floats:
+    _, ca, _ = _atoms(backbone)
+    bonded = _bonded_to_next(backbone)
+    return _unit(ca - _previous(ca, bonded)) + _unit(ca - _next(ca, bonded))
 
 
 def _atoms(backbone: Floats) -> tuple[Floats, Floats, Floats]:
@@ -107,21 +128,15 @@ def _next(points: Floats, bonded: NDArray[np.bool_]) -> Floats:
     return _previous(points[::-1], bonded[::-1])[::-1]
 
 
-def _near(points: Floats) -> NDArray[np.bool_]:
-    squares = _dot(points, points)
-    near = squares[:, None] + squares - 2 * points @ points.T < NEIGHBOUR_RADIUS**2
-    np.fill_diagonal(near, False)
-    return np.asarray(near)
-
-
-def _count(pairs: NDArray[np.bool_], defined_by: Floats) -> Floats:
-    return np.where(np.isnan(defined_by).any(axis=1), np.nan, pairs.sum(axis=1))
+def _cross(a: Floats, b: Floats) -> Floats:
+    # `np.cross` spends several times as long on its arguments as on a protein's worth of vectors.
+    return np.asarray(a.take(_NEXT, -1) * b.take(_LAST, -1) - a.take(_LAST, -1) * b.take(_NEXT, -1))
 
 
 def _dot(a: Floats, b: Floats) -> Floats:
-    return np.asarray((a * b).sum(axis=-1))
+    return np.asarray(np.vecdot(a, b))
 
 
 def _unit(vectors: Floats) -> Floats:
     with np.errstate(invalid="ignore"):
-        return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))
+        return np.asarray(vectors / np.sqrt(_dot(vectors, vectors))[..., None])

@@ -8,23 +8,29 @@ import re
 import tarfile
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from io import BytesIO, TextIOWrapper
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, TypeVar
 
 import gemmi
 from xopen import xopen
 
 from dihedra.errors import DihedraError
 from dihedra.files import StrPath
-from dihedra.readers.structures import NoStructureError, is_cif, parse
+from dihedra.processes import batched_map
+from dihedra.progress import progress_bar
+from dihedra.readers.structures import NoStructureError, ProteinChain, is_cif, parse, protein_chains
 from dihedra.readers.text import STANDARD_INPUT, display_name
 
 MAX_CHARACTERS = 500_000_000
 BLOCK = 1 << 18
+CHARACTERS_A_BATCH = 3_000_000
+
+Result = TypeVar("Result")
 
 _DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _STRUCTURE_NAME = re.compile(r"\.(pdb\d*|ent|cif|mmcif)(\.gz|\.bz2|\.xz)?$", re.IGNORECASE)
@@ -49,14 +55,42 @@ class ModelText(NamedTuple):
     def name(self) -> str:
         return f"{self.file}#{self.number}" if self.number else self.file
 
-    def parse(self) -> tuple[gemmi.Structure, list[str]]:
-        """The structure and its models' names. Only mmCIF text may hold several."""
-        if isinstance(self.content, DihedraError):
-            raise self.content
-        structure = parse(self.content)
-        if len(structure) == 1:
-            return structure, [self.name]
-        return structure, [f"{self.name}#{index + 1}" for index in range(len(structure))]
+
+class Model(NamedTuple):
+    name: str
+    file: str
+    structure: gemmi.Structure
+    position: int  # among the models of `structure`: only mmCIF text holds several
+    chains: list[ProteinChain]
+
+
+def map_models(
+    function: Callable[[Model], Result],
+    paths: Iterable[StrPath],
+    workers: int,
+    first_only: bool = False,
+    task: str = "Reading",
+) -> Iterator[tuple[str, Result | DihedraError]]:
+    """Each model's name, with the function's result or else why there is none.
+
+    With `first_only`, the first model stands for its file.
+    """
+    files = list_files(paths)
+    texts = (text for file, found in files.items() for text in read_models(file, found, first_only))
+    job = partial(_apply, function, first_only)
+    uses: Counter[str] = Counter()
+    with progress_bar(task, len(files) if first_only else 0, "models") as advance:
+        for name, result in chain.from_iterable(batched_map(job, texts, _share, workers)):
+            uses[name] += 1  # an archive can hold a name twice
+            yield name + f" ({uses[name]})" * (uses[name] > 1), result
+            advance(1)
+
+
+def named(chains: list[ProteinChain], name: str) -> list[ProteinChain]:
+    if chosen := [protein for protein in chains if protein.trace.chain == name]:
+        return chosen
+    names = ", ".join(dict.fromkeys(protein.trace.chain or "one with no name" for protein in chains))
+    raise DihedraError(f"no protein chain {name!r}, only {names}")
 
 
 def list_files(paths: Iterable[StrPath]) -> dict[StrPath, bool]:
@@ -117,6 +151,43 @@ def split_models(blocks: Iterable[str]) -> Iterator[str]:
 def file_stem(name: str) -> str:
     """The file's name without its folder, or a suffix that only gives its format."""
     return re.sub(r"\.(gz|bz2|xz)$", "", _STRUCTURE_NAME.sub("", Path(name).name))
+
+
+def chain_id(file: str, chain: str) -> str:
+    """What a chain is called in results: one word."""
+    words = f"{file_stem(file)} {chain}".encode(errors="replace").decode().split()
+    return "_".join(words) or "structure"
+
+
+def blocks_of(lines: Iterable[str]) -> Iterator[str]:
+    lines = iter(lines)
+    return iter(lambda: "".join(islice(lines, BLOCK // 80)), "")
+
+
+def _apply(
+    function: Callable[[Model], Result], first_only: bool, text: ModelText
+) -> list[tuple[str, Result | DihedraError]]:
+    try:
+        if isinstance(text.content, DihedraError):
+            raise text.content
+        structure = parse(text.content)
+    except DihedraError as error:
+        beside_the_point = text.by_chance and isinstance(error, NoStructureError)
+        return [] if beside_the_point else [(text.name, error)]
+    count = 1 if first_only else len(structure)
+    results: list[tuple[str, Result | DihedraError]] = []
+    for position in range(count):
+        name = text.name + f"#{position + 1}" * (count > 1)
+        try:
+            chains = protein_chains(structure, position)
+            results.append((name, function(Model(name, text.file, structure, position, chains))))
+        except DihedraError as error:
+            results.append((name, error))
+    return results
+
+
+def _share(text: ModelText) -> float:
+    return len(text.content) / CHARACTERS_A_BATCH if isinstance(text.content, str) else 0
 
 
 def _models(name: str, stream: IO[bytes], found: bool, first_only: bool) -> Iterator[ModelText]:

@@ -5,18 +5,24 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from io import StringIO
+from itertools import chain, islice
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import NamedTuple, Self
 
+import numpy as np
+from numpy.typing import NDArray
+
 from dihedra.errors import DihedraError, DihedraWarning
 from dihedra.files import StrPath
 from dihedra.readers import fasta
+from dihedra.readers.profiles import is_profile, parse_profile
 from dihedra.readers.text import display_name, read_lines
 from dihedra.residues import AMINO_ACIDS
 
 DEFAULT_ID = "sequence"
 SPOOL_BYTES_IN_MEMORY = 4_000_000
+LINES_THAT_TELL_THE_FORMAT = 200
 NAMES_IN_A_WARNING = 10
 # A short peptide can spell DNA by chance, so it is judged only together with its file.
 SHORTEST_NUCLEIC_RECORD, SHORTEST_NUCLEIC_FILE, FILE_SAMPLE = 50, 8, 1000
@@ -24,6 +30,9 @@ SHORTEST_NUCLEIC_RECORD, SHORTEST_NUCLEIC_FILE, FILE_SAMPLE = 50, 8, 1000
 _UNUSUAL = re.compile(f"[^{AMINO_ACIDS}]")
 # Such a name would otherwise pass as an aligned sequence.
 _FILE_NAME = re.compile(r"[^>\n]+\.(fasta|faa|fa|seq|txt)(\.gz|\.bz2|\.xz)?")
+_STRUCTURE_RECORD = re.compile(
+    r"(ATOM  |HETATM)[ \d]{5}.*\d\.\d|HEADER    |CRYST1 |REMARK[ \n]|MODEL +\d|PFRMAT |data_"
+)
 _WARNINGS = {
     "empty": "skipped for having no residues",
     "gaps": "alignment gaps (- and .) removed from",
@@ -31,10 +40,13 @@ _WARNINGS = {
     "renamed": "repeated ids were given a suffix",
 }
 
+Numbering = dict[str, NDArray[np.str_]]
+
 
 class Record(NamedTuple):
     id: str
     sequence: str
+    profile: NDArray[np.float32] | None = None  # (L, 20) log odds, if the input was a profile
 
 
 class Sequences:
@@ -42,16 +54,24 @@ class Sequences:
 
     Making one reads all the input, so a fault in the last record of a proteome costs seconds and
     not hours. The records wait in a temporary file, since a pipe cannot be read twice.
+
+    A structure file gives its protein chains. `numbering` has, by id, the `chain` and `number`
+    columns of each such record that iteration has reached.
     """
 
-    def __init__(self, paths: Iterable[StrPath] = (), typed: Iterable[str] = ()) -> None:
+    def __init__(
+        self, paths: Iterable[StrPath] = (), typed: Iterable[str] = (), profiles: bool = False
+    ) -> None:
         self.residues = 0
+        self.numbering: dict[str, Numbering] = {}
+        self._numbering_by_index: dict[int, Numbering] = {}
+        self._records = 0
         self._spool = SpooledTemporaryFile(SPOOL_BYTES_IN_MEMORY, "w+", encoding="utf-8")  # noqa: SIM115
         self._uses: Counter[str] = Counter()
         self._notes: dict[str, list[str]] = {kind: [] for kind in _WARNINGS}
         try:
             for path in paths:
-                self._read(read_lines(path), display_name(path), _id_for(path))
+                self._read_file(path, profiles)
             for text in typed:
                 if _FILE_NAME.fullmatch(text):
                     raise DihedraError(f"{text!r} names a file, where a sequence was expected")
@@ -62,16 +82,20 @@ class Sequences:
         self._notes["renamed"] = [name for name, uses in self._uses.items() if uses > 1]
         for kind, names in self._notes.items():
             if names:
-                warnings.warn(f"{_WARNINGS[kind]}: {_listed(names)}", DihedraWarning, stacklevel=2)
+                warnings.warn(f"{_WARNINGS[kind]}: {listed(names)}", DihedraWarning, stacklevel=2)
 
     def __len__(self) -> int:
-        return self._uses.total()
+        return self._records
+
+    @property
+    def all_numbered(self) -> bool:
+        return len(self._numbering_by_index) == len(self)
 
     def __iter__(self) -> Iterator[Record]:
         self._spool.seek(0)
         last_suffix: dict[str, int] = {}
-        for line in self._spool:
-            name, sequence = line.split()
+        for index, line in enumerate(self._spool):
+            name, sequence, *scores = line.split()
             if name in last_suffix:
                 suffix = last_suffix[name] + 1
                 while f"{name}_{suffix}" in self._uses:
@@ -80,13 +104,53 @@ class Sequences:
                 name = f"{name}_{suffix}"
             elif self._uses[name] > 1:
                 last_suffix[name] = 1
-            yield Record(name, sequence)
+            if index in self._numbering_by_index:
+                self.numbering[name] = self._numbering_by_index[index]
+            profile = (np.frombuffer(bytes.fromhex(x), np.float32).reshape(-1, 20) for x in scores)
+            yield Record(name, sequence, *profile)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self._spool.close()
+
+    def _read_file(self, path: StrPath, profiles: bool) -> None:
+        source, rest = display_name(path), read_lines(path)
+        head = list(islice(rest, LINES_THAT_TELL_THE_FORMAT))
+        first_line = next(filter(str.strip, head), "")
+        lines = chain(head, rest)
+        if profiles and is_profile(path, first_line):
+            letters, scores = parse_profile("".join(lines), path)
+            self._add(_id_for(path), self._clean(_id_for(path), letters), scores.tobytes().hex())
+        elif is_profile("", first_line):
+            raise DihedraError(
+                f"{source}: this is a profile, which only the models m1, m2 and dispredict2 read"
+            )
+        elif _is_structure(head):
+            self._read_structure(lines, path)
+        else:
+            self._read(lines, source, _id_for(path))
+
+    def _read_structure(self, lines: Iterable[str], path: StrPath) -> None:
+        from dihedra.readers import models, structures
+
+        try:
+            text = next(models.split_models(models.blocks_of(lines)))
+            chains = structures.protein_chains(structures.parse(text))
+        except DihedraError as error:
+            raise DihedraError(f"{display_name(path)}: {error}") from error
+        for protein in chains:
+            name = models.chain_id(display_name(path), protein.trace.chain)
+            sequence, places = protein.whole_sequence()
+            self._numbering_by_index[len(self)] = protein.trace.numbering(places, len(sequence))
+            self._add(name, self._clean(name, sequence))
+
+    def _add(self, name: str, sequence: str, profile: str = "") -> None:
+        self._records += 1
+        self._uses[name] += 1
+        self.residues += len(sequence)
+        self._spool.write(f"{name} {sequence} {profile}\n")
 
     def _read(self, lines: Iterable[str], source: str, default_id: str) -> None:
         sample = ""
@@ -99,9 +163,7 @@ class Sequences:
             if len(sequence) >= SHORTEST_NUCLEIC_RECORD and _is_nucleic(sequence):
                 raise DihedraError(f"{source}: {name} is DNA or RNA: translate it to protein first")
             sample += sequence[: FILE_SAMPLE - len(sample)]
-            self._uses[name] += 1
-            self.residues += len(sequence)
-            self._spool.write(f"{name} {sequence}\n")
+            self._add(name, sequence)
         if not sample:
             raise DihedraError(f"{source}: empty, with no residues to predict")
         if len(sample) >= SHORTEST_NUCLEIC_FILE and _is_nucleic(sample):
@@ -127,6 +189,11 @@ def read_sequence(text: str) -> Record:
         return next(iter(sequences))
 
 
+def _is_structure(head: list[str]) -> bool:
+    fasta_header = any(line.lstrip().startswith(">") for line in head)
+    return not fasta_header and any(map(_STRUCTURE_RECORD.match, head))
+
+
 def _is_nucleic(sequence: str) -> bool:
     # Asking for all four bases spares silk, and other proteins of little but Gly, Ala and Thr.
     bases = [sum(map(sequence.count, letters)) for letters in ("A", "C", "G", "TU")]
@@ -140,6 +207,7 @@ def _id_for(path: StrPath) -> str:
     return "_".join(stem.encode(errors="replace").decode().split()) or DEFAULT_ID
 
 
-def _listed(names: list[str]) -> str:
+def listed(names: list[str]) -> str:
+    """The first few, for a message."""
     more = len(names) - NAMES_IN_A_WARNING
     return ", ".join(names[:NAMES_IN_A_WARNING]) + (f" and {more:,} more" if more > 0 else "")

@@ -50,10 +50,14 @@ class Trace:
     def __len__(self) -> int:
         return len(self.sequence)
 
-    def labels(self) -> NDArray[np.str_]:
-        """Each residue's number with its insertion code."""
+    def numbering(self, places: alignment.Places, length: int) -> dict[str, NDArray[np.str_]]:
+        """The `chain` and `number` columns of the sequence that the residues have `places` in."""
         pairs = zip(self.numbers.tolist(), self.insertion_codes, strict=True)
-        return np.array([f"{number}{code}".rstrip() for number, code in pairs])
+        labels = np.array([f"{number}{code}".rstrip() for number, code in pairs])
+        return {
+            "chain": np.full(length, self.chain),
+            "number": alignment.spread(labels, places, length, ""),
+        }
 
     def place_on(self, sequence: str) -> alignment.Places:
         return alignment.place(self.sequence, self.numbers, breaks(self.backbone), sequence)
@@ -63,6 +67,19 @@ class ProteinChain(NamedTuple):
     trace: Trace
     residues: list[gemmi.Residue]
     deposited: str  # the sequence of SEQRES or _entity_poly_seq; empty if the file has none
+
+    def whole_sequence(self) -> tuple[str, alignment.Places]:
+        """With the unresolved residues, if the file gives a sequence that fits the rest."""
+        resolved = self.trace.sequence
+        if len(self.deposited) > len(resolved):
+            labels = [residue.label_seq or 0 for residue in self.residues]
+            places = np.array(labels) - 1 if all(labels) else self.trace.place_on(self.deposited)
+            if places[0] >= 0 and places[-1] < len(self.deposited) and (np.diff(places) > 0).all():
+                letters = np.array([*self.deposited])
+                if (letters[places] == [*resolved]).mean() >= alignment.SAME_PROTEIN:
+                    letters[places] = [*resolved]
+                    return "".join(letters), places
+        return resolved, np.arange(len(resolved))
 
 
 def is_cif(text: str) -> bool:
