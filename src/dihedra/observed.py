@@ -5,13 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from dihedra.dssp import UNRESOLVED as UNRESOLVED
 from dihedra.energy import psee
 from dihedra.geometry import backbone_angles, neighbour_counts
 from dihedra.prediction import Prediction
 from dihedra.readers.chains import Chain
 from dihedra.residues import MAX_ASA, SS3_OF_SS8, SS8_STATES, encode
-
-UNRESOLVED = "-"
 
 
 def relative_area(chain: Chain) -> NDArray[np.float32]:

@@ -2,18 +2,32 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dihedra.evaluation.bootstrap import Figure, figures
-from dihedra.evaluation.decoys import TRUTH, Decoys
+from dihedra.evaluation.decoys import TRUTH, Decoys, read_decoys
+from dihedra.files import StrPath
 from dihedra.geometry import Floats
+from dihedra.predictor import Predictor
 from dihedra.ranking.ranker import Ranker
 from dihedra.ranking.result import CONSENSUS_SCORES, SCORES, RankedModel
 
 ESTIMATES = ("score", "consensus")
 COLUMNS = [name for name in (*SCORES, *CONSENSUS_SCORES) if name != "coverage"]
+
+
+def evaluate_decoys(
+    predictor: Predictor, tables: Sequence[Path], samples: int, encoder_dir: StrPath | None = None
+) -> Iterator[tuple[str, Figure]]:
+    """Each decoy set's name with each of its figures."""
+    if tables:
+        ranker = Ranker(predictor, encoder_dir)
+        for table, sets in [(table, read_decoys(table, predictor.threads)) for table in tables]:
+            for figure in evaluate(ranker, sets, samples):
+                yield table.name.partition(".")[0], figure
 
 
 def evaluate(ranker: Ranker, sets: Sequence[Decoys], samples: int) -> Iterator[Figure]:

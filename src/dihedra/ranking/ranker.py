@@ -23,6 +23,7 @@ from dihedra.ranking.estimate import weights_for
 from dihedra.ranking.result import RankedModel, Ranking
 from dihedra.ranking.targets import Target
 from dihedra.ranking.terms import GRIDS, STRUCTURE_COLUMNS, Expectation
+from dihedra.readers.models import report_skipped
 from dihedra.readers.sequences import Record, listed
 
 RESIDUES_A_BATCH = 10_000
@@ -46,12 +47,7 @@ class Ranker:
         candidates, skipped = read_candidates(paths, choice, self.predictor.threads)
         found, strays = targets.assign(candidates, given or targets.infer(candidates))
         skipped |= {stray.name: "not a model of the given sequence" for stray in strays}
-        if not found:
-            causes = [f"{name}: {cause}" for name, cause in skipped.items()]
-            more = f" (and {len(causes) - 1:,} more that cannot be ranked)" * (len(causes) > 1)
-            raise DihedraError(causes[0] + more if causes else "found no PDB or mmCIF file")
-        for name, cause in skipped.items():
-            warnings.warn(f"skipped {name}: {cause}", DihedraWarning, stacklevel=3)
+        report_skipped(skipped, nothing_left=not found)
         if len(found) > 1:
             sizes = listed([f"{target.name} ({len(target.members)})" for target in found])
             message = f"the models are of {len(found)} different proteins, each ranked by itself"

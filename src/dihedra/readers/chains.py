@@ -3,9 +3,10 @@
 `docs/formats.md` lists its columns.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from itertools import islice
+from typing import Any, BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -20,6 +21,16 @@ FORMAT_VERSION = 1
 VERSION_KEY = b"dihedra.chain_table_version"
 REQUIRED = ("id", "split", "sequence", "backbone", "dssp", "asa")
 _PROFILE_ORDER = [sorted(AMINO_ACIDS).index(letter) for letter in AMINO_ACIDS]
+CHAINS_AT_ONCE = 500
+_SCHEMA = pa.schema(
+    {
+        **dict.fromkeys(("id", "split", "set", "cluster", "sequence"), pa.string()),
+        "complete": pa.bool_(),
+        **dict.fromkeys(("dssp", "asa_context"), pa.string()),
+        **dict.fromkeys(("backbone", "asa", "profile"), pa.list_(pa.float32())),
+    },
+    {VERSION_KEY: str(FORMAT_VERSION)},
+)
 
 
 @dataclass(frozen=True)
@@ -42,12 +53,26 @@ def read_chains(path: StrPath) -> Iterator[Chain]:
         with open(path, "rb") as file:
             table = pq.ParquetFile(file)
             _check(path, table.schema_arrow)
-            for batch in table.iter_batches(batch_size=500):
+            for batch in table.iter_batches(batch_size=CHAINS_AT_ONCE):
                 columns = {name: batch[name].to_numpy(False) for name in batch.schema.names}
                 for row in zip(*columns.values(), strict=True):
                     yield _chain(path, dict(zip(columns, row, strict=True)))
     except pa.ArrowException as error:
         raise DihedraError(f"{path}: not a Parquet file, or a damaged one") from error
+
+
+def write_chains(file: BinaryIO, chains: Iterable[Chain]) -> None:
+    rows = map(_row, chains)
+    with pq.ParquetWriter(file, _SCHEMA, compression="zstd") as table:
+        while batch := list(islice(rows, CHAINS_AT_ONCE)):
+            table.write_table(pa.Table.from_pylist(batch, _SCHEMA))
+
+
+def _row(chain: Chain) -> dict[str, Any]:
+    row = vars(chain) | {"backbone": chain.backbone.ravel()}
+    if chain.profile is not None:
+        row["profile"] = chain.profile[:, np.argsort(_PROFILE_ORDER)].ravel()
+    return row
 
 
 def _check(path: StrPath, schema: pa.Schema) -> None:

@@ -6,10 +6,11 @@ import lzma
 import os
 import re
 import tarfile
+import warnings
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from io import BytesIO, TextIOWrapper
 from itertools import chain, islice
@@ -19,7 +20,7 @@ from typing import IO, Any, NamedTuple, TypeVar
 import gemmi
 from xopen import xopen
 
-from dihedra.errors import DihedraError
+from dihedra.errors import DihedraError, DihedraWarning
 from dihedra.files import StrPath
 from dihedra.processes import batched_map
 from dihedra.progress import progress_bar
@@ -86,6 +87,16 @@ def map_models(
             advance(1)
 
 
+def report_skipped(skipped: Mapping[str, str], nothing_left: bool) -> None:
+    """Warn of each model and why it was skipped, or give the first cause as an error."""
+    causes = [f"{name}: {cause}" for name, cause in skipped.items()]
+    if nothing_left:
+        more = f" (and {len(causes) - 1:,} more that cannot be used)" * (len(causes) > 1)
+        raise DihedraError(causes[0] + more if causes else "found no PDB or mmCIF file")
+    for cause in causes:
+        warnings.warn(f"skipped {cause}", DihedraWarning, stacklevel=3)
+
+
 def named(chains: list[ProteinChain], name: str) -> list[ProteinChain]:
     if chosen := [protein for protein in chains if protein.trace.chain == name]:
         return chosen
@@ -108,7 +119,7 @@ def list_files(paths: Iterable[StrPath]) -> dict[StrPath, bool]:
 
 def read_models(path: StrPath, in_folder: bool = False, first_only: bool = False) -> Iterator[ModelText]:
     """The models of a file, or of each file in an archive. A fault is yielded, not raised."""
-    name = os.fsencode(display_name(path)).decode(errors="replace")
+    name = display_name(path)
     try:
         if _TAR_NAME.search(name) or name.lower().endswith(".zip"):
             for member, stream in _members(path):
@@ -117,7 +128,7 @@ def read_models(path: StrPath, in_folder: bool = False, first_only: bool = False
         else:
             yield from _models(name, xopen(path, "rb", threads=0), in_folder, first_only)
     except _DAMAGE as error:
-        yield ModelText(name, 0, _damaged(error))
+        yield ModelText(_printable(name), 0, _damaged(error))
 
 
 def split_models(blocks: Iterable[str]) -> Iterator[str]:
@@ -155,7 +166,7 @@ def file_stem(name: str) -> str:
 
 def chain_id(file: str, chain: str) -> str:
     """What a chain is called in results: one word."""
-    words = f"{file_stem(file)} {chain}".encode(errors="replace").decode().split()
+    words = _printable(f"{file_stem(file)} {chain}").split()
     return "_".join(words) or "structure"
 
 
@@ -191,6 +202,7 @@ def _share(text: ModelText) -> float:
 
 
 def _models(name: str, stream: IO[bytes], found: bool, first_only: bool) -> Iterator[ModelText]:
+    name = _printable(name)
     model = partial(ModelText, name, by_chance=found and not _STRUCTURE_NAME.search(name))
     try:
         with TextIOWrapper(stream, encoding="utf-8-sig", errors="replace") as file:
@@ -218,6 +230,10 @@ def _members(path: StrPath) -> Iterator[tuple[str, IO[bytes]]]:
             for member in tar:
                 if member.isfile() and _visible(Path(member.name)):
                     yield member.name.removeprefix("./"), tar.extractfile(member) or BytesIO()
+
+
+def _printable(name: str) -> str:
+    return "".join(c if c.isprintable() else "?" for c in name)
 
 
 def _visible(path: Path) -> bool:
