@@ -1,14 +1,20 @@
 """The one result type."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dihedra.columns import COLUMNS
+from dihedra.columns import COLUMNS, KEYS, resolve
 from dihedra.grid import mixture_factors
+from dihedra.regions import Region, Span, describe, find
+from dihedra.version import __version__
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from pandas import DataFrame
 
 
 @dataclass(frozen=True)
@@ -18,6 +24,15 @@ class Origin:
     model: str = ""
     version: str = ""
     thresholds: Mapping[str, float] = field(default_factory=dict)
+
+    def threshold(self, column: str) -> float:
+        """The probability from which a residue is called; even odds if the model gives none."""
+        return self.thresholds.get(column, 0.5)
+
+    def __str__(self) -> str:
+        model = f", model {self.model} {self.version}" if self.model else ""
+        # On one line, for the comments of text formats.
+        return " ".join(f"dihedra {__version__}{model}".split())
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,6 +77,59 @@ class Prediction:
             raise IndexError(f"position {position} is outside 1 to {len(self)}")
         phi, psi = mixture_factors(self["ramachandran"][position - 1])
         return phi.T @ psi
+
+    def regions(self) -> list[Region]:
+        """Disordered regions, then binding regions, each in order along the sequence."""
+        return find(self.columns, self.origin.threshold)
+
+    def region(self, start: int, end: int, name: str = "") -> Region:
+        """The figures of any stretch, from position `start` to `end` inclusive."""
+        if not 1 <= start <= end <= len(self):
+            raise IndexError(f"{start} to {end} is not a stretch within 1 to {len(self)}")
+        return describe(self.columns, Span(start, end, name))
+
+    def to_pandas(self) -> "DataFrame":
+        """A row a residue, with the columns of a text table. Needs pandas."""
+        from pandas import DataFrame
+
+        keys = (self.id, np.arange(1, len(self) + 1), list(self.sequence))
+        scalars = {name: values for name, values in self.columns.items() if values.ndim == 1}
+        return DataFrame(dict(zip(KEYS, keys, strict=True)) | scalars)
+
+    def plot(
+        self,
+        columns: str | Iterable[str] | None = None,
+        *,
+        regions: Iterable[tuple[int, int] | tuple[int, int, str]] = (),
+        start: int = 1,
+        end: int | None = None,
+    ) -> "Figure":
+        """Tracks along the sequence, from position `start` to `end`, with `regions` shaded.
+
+        `columns` are column or group names (default: all that can be drawn).
+        """
+        from matplotlib import pyplot
+
+        from dihedra.figures import draw_tracks
+
+        shown = self.region(start, len(self) if end is None else end)
+        names = self.columns if columns is None else resolve(columns, self.columns)
+        chosen = replace(self, columns={name: self[name] for name in names})
+        shaded = [*chosen.regions(), *(self.region(*span) for span in regions)]
+        return draw_tracks(chosen, shaded, Span(shown.start, shown.end), pyplot.figure)
+
+    def plot_ramachandran(self, position: int) -> "Figure":
+        """The joint probabilities of phi and psi at a position from 1 to L."""
+        from matplotlib import pyplot
+
+        from dihedra.figures import draw_ramachandran
+
+        return draw_ramachandran(self, position, pyplot.figure)
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]] | None:
+        from dihedra.figures import preview
+
+        return preview(self)
 
     def _lacks(self, column: str) -> str:
         return f"this prediction has no column {column!r}, only {', '.join(self.columns)}"

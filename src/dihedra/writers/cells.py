@@ -38,7 +38,10 @@ def numbers(values: NDArray[Any], decimals: int) -> Cells:
 
 
 def letters(values: NDArray[np.str_]) -> Cells:
-    return values.astype("U1", copy=False).view(np.uint32).astype(np.uint8).view("S1")
+    points = np.ascontiguousarray(values, np.str_).view(np.uint32)
+    if points.max() >= 128:
+        return np.char.encode(values)
+    return points.astype(np.uint8).view(f"S{len(points) // len(values)}")
 
 
 def flags(values: NDArray[Any]) -> Cells:
@@ -62,6 +65,10 @@ def rows(columns: Sequence[Cells], separator: str, prefix: str = "") -> bytes:
         offset += cells.itemsize + 1
     start = prefix.encode()
     return start + text.translate(None, b"\0").replace(b"\n", b"\n" + start, length - 1)
+
+
+def joined(column: Cells, separator: str) -> bytes:
+    return rows([column], "")[:-1].replace(b"\n", separator.encode())
 
 
 def _spelled(steps: NDArray[Any], decimals: int) -> Cells:

@@ -1,0 +1,165 @@
+"""Results that were saved as Parquet, read back a protein at a time."""
+
+import json
+import warnings
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dihedra.columns import COLUMNS, KEYS
+from dihedra.errors import DihedraError, DihedraWarning
+from dihedra.files import StrPath
+from dihedra.grid import ANGLES, PHI
+from dihedra.prediction import Origin, Prediction
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+FORMAT_VERSION = 1
+ROWS_AT_ONCE, ROWS_OF_LISTS_AT_ONCE = 65_536, 4096
+# By model version, for the files that were saved before thresholds were.
+_EARLY_THRESHOLDS = {
+    "8b3a5cec0554": {"disorder": 0.385, "idr": 0.253, "binding": 0.275, "linker": 0.027}
+}
+_GRID_WIDTHS = {f"{angle.name}_grid": angle.bins for angle in ANGLES}
+
+
+class _Piece(NamedTuple):
+    """Consecutive rows of one protein."""
+
+    id: str
+    first: int
+    arrays: dict[str, NDArray[Any]]
+
+
+class Results:
+    """`files` are read in turn as one table, which has the columns and the origin of the first."""
+
+    def __init__(self, path: StrPath) -> None:
+        self.source = str(path)
+        self.files = [path]
+        with self._open(self.files[0]) as file:
+            schema = file.schema_arrow
+            if lacking := [name for name in KEYS if name not in schema.names]:
+                raise DihedraError(f"{path} does not hold results: it lacks {', '.join(lacking)}")
+            self.columns = [name for name in schema.names if name in COLUMNS]
+            self.residues: int = file.metadata.num_rows
+            self.origin = self._origin(schema.metadata or {})
+
+    def lengths(self) -> Iterator[tuple[str, int]]:
+        """Each protein's id and length, which is quicker than reading it."""
+        for name, arrays in self._proteins([], None):
+            yield name, len(arrays["position"])
+
+    def read(
+        self, columns: Collection[str] | None = None, ids: Collection[str] | None = None
+    ) -> Iterator[Prediction]:
+        """The proteins with these whole ids (default: all), in the order saved."""
+        names = [name for name in self.columns if columns is None or name in columns]
+        for name, arrays in self._proteins(["residue", *names], ids):
+            sequence = "".join(arrays["residue"].tolist())
+            if len(sequence) != len(arrays["position"]) or not (
+                sequence.isascii() and sequence.isalpha()
+            ):
+                raise DihedraError(f"{self.source}: the residues of {name} are not single letters")
+            yield Prediction(name, sequence, {key: arrays[key] for key in names}, self.origin)
+
+    def _proteins(
+        self, names: list[str], ids: Collection[str] | None
+    ) -> Iterator[tuple[str, dict[str, NDArray[Any]]]]:
+        pieces: list[_Piece] = []
+        for piece in self._pieces(names, ids):
+            if pieces and (piece.first == 1 or piece.id != pieces[0].id):
+                yield self._whole(pieces)
+                pieces = []
+            pieces.append(piece)
+        if not pieces:
+            raise DihedraError(f"{self.source} holds no proteins")
+        yield self._whole(pieces)
+
+    def _whole(self, pieces: list[_Piece]) -> tuple[str, dict[str, NDArray[Any]]]:
+        name, _, arrays = pieces[0]
+        arrays = {key: np.concatenate([piece.arrays[key] for piece in pieces]) for key in arrays}
+        if not np.array_equal(arrays["position"], np.arange(1, len(arrays["position"]) + 1)):
+            raise DihedraError(
+                f"{self.source}: the rows of {name} do not run from position 1 without a gap: "
+                "keep whole proteins, in order"
+            )
+        return name, arrays
+
+    def _pieces(self, names: list[str], ids: Collection[str] | None) -> Iterator[_Piece]:
+        import pyarrow as pa
+        import pyarrow.compute as pc
+
+        has_lists = any(name in COLUMNS and COLUMNS[name].kind == "list" for name in names)
+        rows = ROWS_OF_LISTS_AT_ONCE if has_lists else ROWS_AT_ONCE
+        for path in self.files:
+            with self._open(path) as file:
+                for group in range(file.num_row_groups):
+                    if ids is not None:
+                        present = file.read_row_group(group, ["id"])["id"].cast(pa.string())
+                        if not any(name in ids for name in present.unique().to_pylist()):
+                            continue
+                    for batch in file.iter_batches(rows, [group], ["id", "position", *names]):
+                        arrays = {key: _to_numpy(key, batch[key]) for key in ["position", *names]}
+                        labels = batch["id"].cast(pa.string()).fill_null("")
+                        changes = pc.not_equal(labels[1:], labels[:-1]).to_numpy(False)
+                        starts = np.flatnonzero(changes | (arrays["position"][1:] == 1)) + 1
+                        for start, stop in pairwise([0, *starts.tolist(), len(batch)]):
+                            name = labels[start].as_py()
+                            if ids is None or name in ids:
+                                own = {key: values[start:stop] for key, values in arrays.items()}
+                                yield _Piece(name, own["position"][0], own)
+
+    def _origin(self, metadata: dict[bytes, bytes]) -> Origin:
+        def value(key: str) -> str:
+            return metadata.get(f"dihedra.{key}".encode(), b"").decode()
+
+        if int(value("format_version") or 1) > FORMAT_VERSION:
+            raise DihedraError(f"{self.source} was written by a newer dihedra: upgrade to read it")
+        version = value("model_version")
+        thresholds = json.loads(value("thresholds") or "{}") or _EARLY_THRESHOLDS.get(version, {})
+        if not thresholds and {"disorder", "binding"} & set(self.columns):
+            message = f"{self.source} has no thresholds, so any regions are called at 0.5"
+            warnings.warn(message, DihedraWarning, stacklevel=3)
+        return Origin(value("model"), version, {k: float(v) for k, v in dict(thresholds).items()})
+
+    @contextmanager
+    def _open(self, path: StrPath) -> Iterator["pq.ParquetFile"]:
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        with open(path, "rb") as file:
+            try:
+                yield pq.ParquetFile(file)
+            except (pa.ArrowException, OSError, ValueError, TypeError) as error:
+                cause = " ".join(str(error).split())
+                raise DihedraError(
+                    f"{path}: not results saved with -o FILE.parquet, or damaged ({cause})"
+                ) from error
+
+
+def _to_numpy(name: str, values: "pa.Array") -> NDArray[Any]:
+    """Other tools may have saved the table again, with wider types."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    kind = COLUMNS[name].kind if name in COLUMNS else name
+    if kind in ("letter", "residue"):
+        coded = values.cast(pa.string()).fill_null("").dictionary_encode()
+        return np.array(coded.dictionary.to_pylist(), np.str_)[coded.indices.to_numpy()]
+    if kind != "list":
+        wanted = {"position": pa.int64(), "flag": pa.bool_(), "number": pa.float32()}[kind]
+        values = values.cast(wanted)
+        return np.asarray(values.to_numpy(False))
+    widths = pc.list_value_length(values).unique().to_pylist()
+    width = widths[0]
+    fits = width == _GRID_WIDTHS.get(name, width) and width
+    if len(widths) > 1 or not fits or (name == "ramachandran" and width % (2 * PHI.bins)):
+        raise ValueError(f"{name} has cells of the wrong length")
+    return np.asarray(values.flatten().cast(pa.float32()).to_numpy(False)).reshape(-1, width)
