@@ -9,6 +9,7 @@ from support import SHARED, write_training_files
 from dihedra.cli import main
 from dihedra.encoder import cache
 from dihedra.encoder.spec import ESM2_150M
+from dihedra.training.settings import PRESETS
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
@@ -101,7 +102,12 @@ def train(tiny_encoder):
 
     def run(*arguments):
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr("dihedra.cli.train.ESM2_150M", spec)
+            for name, preset in PRESETS.items():
+                small = dataclasses.replace(preset.shape.trunk, coarse_width=32, coarse_blocks=1)
+                shape = dataclasses.replace(preset.shape, trunk=small)
+                encoder = preset.encoder and spec
+                tiny = dataclasses.replace(preset, encoder=encoder, shape=shape, batch_residues=500)
+                patch.setitem(PRESETS, name, tiny)
             options = ["--width", 32, "--blocks", 1, "--threads", 1, "--encoder-dir", folder]
             return main(["train", *map(str, [*options, *arguments])])
 
@@ -114,5 +120,15 @@ def tiny_model(train, training_files, tmp_path_factory):
     names = ("disorder", "idr", "binding", "linker")
     labels = [f"--labels={name}={training_files.labels}" for name in names]
     labels.append(f"--labels=flexibility={training_files.scores}")
-    assert train("-o", folder, "--chains", training_files.chains, *labels, "--epochs", 25) == 0
+    assert train("-o", folder, "--chains", training_files.chains, *labels, "--epochs", 12) == 0
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_pupil(train, training_files, tiny_model, tmp_path_factory):
+    """A model with no encoder, which has seen structures only through its teacher."""
+    folder = tmp_path_factory.mktemp("models") / "pupil"
+    data = ["--labels", f"disorder={training_files.labels}", "--teacher", tiny_model]
+    data += ["--unlabelled", training_files.unlabelled, "--finishing-epochs", 1]
+    assert train("-o", folder, "--model", "fast", *data, "--epochs", 8) == 0
     return folder

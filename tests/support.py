@@ -80,6 +80,7 @@ def write_training_files(folder):
         labels=folder / "labels.fasta",
         test_labels=folder / "unseen.fasta",
         scores=folder / "scores.jsonl",
+        unlabelled=folder / "unlabelled.fasta",
     )
     splits = ["train"] * 60 + ["valid"] * 5 + ["test"] * 8
     rows = [chain_row(seed, split) for seed, split in enumerate(splits)]
@@ -89,4 +90,5 @@ def write_training_files(folder):
     files.test_labels.write_text(caid_reference(sequences[40:]))
     scores = ({"id": "p", "sequence": text, "scores": [None, *range(59)]} for text in sequences[:5])
     files.scores.write_text("".join(json.dumps(row) + "\n" for row in scores))
+    files.unlabelled.write_text("".join(f">u\n{random_sequence(61, n)}\n" for n in range(200, 260)))
     return files

@@ -5,28 +5,28 @@ from numpy.testing import assert_allclose
 from support import BURIED, DISORDERING, HELIX_FORMERS, among, random_sequence
 
 from dihedra import DihedraError, Predictor
-from dihedra.card import NETWORK, Card
-from dihedra.columns import GROUPS
+from dihedra.card import Card
 from dihedra.encoder.runtime import Encoder
 from dihedra.residues import encode
-from dihedra.sessions import Graph
 from dihedra.training import fit
-from dihedra.training.batches import MAX_CROP, Loader, plan
+from dihedra.training.corpus import Corpus
 from dihedra.training.dataset import Example
 from dihedra.training.embeddings import EmbeddingStore
-from dihedra.training.export import Inference
-from dihedra.training.network import Network
-from dihedra.training.settings import Settings
+from dihedra.training.teacher import DRAWS, draw
 
 
-def test_training_learns_the_rules_behind_the_data(tiny_model):
-    p = Predictor(tiny_model).predict(random_sequence(70, seed=999))
+def assert_knows_the_rules(model):
+    p = Predictor(model).predict(random_sequence(70, seed=999))
     helix = among(p.sequence, HELIX_FORMERS)
     assert np.mean((p.ss3 == "H") == helix) > 0.95
     assert np.nanmedian(np.abs(p.psi - np.where(helix, -42, 132))) < 10
     assert np.nanmedian(np.abs(p.phi - np.where(helix, -62, -122))) < 10
     assert np.corrcoef(p.rsa, among(p.sequence, BURIED))[0, 1] < -0.8
     assert np.mean(p.disordered == among(p.sequence, DISORDERING)) > 0.9
+
+
+def test_training_learns_the_rules_behind_the_data(tiny_model):
+    assert_knows_the_rules(tiny_model)
 
 
 def test_the_card_records_backgrounds_and_data(tiny_model):
@@ -84,36 +84,40 @@ def test_stored_embeddings_are_faithful_and_are_reused(tiny_encoder):
     assert_allclose(low + step * codes, Encoder(spec).embed(windows[-1]), atol=0.015)
 
 
-def test_the_exported_graph_matches_pytorch_at_any_length(tiny_encoder, tmp_path):
-    spec, folder = tiny_encoder
-    store = EmbeddingStore(spec)
-    store.fill([random_sequence(90)], 1, folder)
-    torch.manual_seed(0)
-    network = Network(spec.features, ["disorder"], Settings(width=16))
-    for parameter in network.parameters():
-        parameter.data += 0.1 * torch.randn_like(parameter)
-    loader = Loader(store, [Example(random_sequence(90), 90, {})])
-    inference = Inference(network, loader, {"phi", "tau", "disorder", *GROUPS["exposure"]})
-    inference.export(tmp_path / NETWORK)
-    for length in (1, 5, 200):
-        inputs = {
-            "embedding": Encoder(spec).embed(random_sequence(length)),
-            "residues": encode(random_sequence(length)).astype(np.int64),
-            "protein_length": np.array([length], np.float32),
-        }
-        exported = Graph(tmp_path / NETWORK, "").run(inputs, inference.outputs).values()
-        expected = inference(*map(torch.from_numpy, inputs.values()))
-        for ours, theirs in zip(exported, expected, strict=True):
-            assert_allclose(ours, theirs.detach(), atol=1e-4)
-
-
-def test_an_epoch_uses_every_window_once_and_crops_little():
+def test_an_epoch_uses_every_residue_once_with_its_own_targets():
     rng = np.random.default_rng(0)
+    windows = [random_sequence(size, size) for size in rng.integers(1, 300, 100)]
     examples = [
-        Example("A" * size, index, {}) for index, size in enumerate(rng.integers(1, 999, 400))
+        Example(text, len(text), {"ss8": encode(text) % 8.0, "rsa": encode(text) / 32})
+        for text in windows
     ]
-    batches = plan(examples, 4096, rng)
-    assert sorted(e.protein_length for batch in batches for e in batch) == list(range(400))
-    for batch in batches:
-        sizes = [len(example.window) for example in batch]
-        assert min(sizes) >= (1 - MAX_CROP) * max(sizes)
+    corpus = Corpus(examples, lambda *_: None, torch.device("cpu"))
+    seen = []
+    for indices in corpus.plan(500, rng):
+        inputs, targets = corpus.batch(indices)
+        present = inputs.present.flatten() > 0
+        residues = inputs.residues.flatten()[present]
+        assert (targets["ss8"][present, 0] == residues % 8).all()
+        assert (targets["rsa"][present] == residues / 32).all()
+        assert (targets["ss8"][~present] == -1).all()
+        assert targets["rsa"][~present].isnan().all()
+        seen += residues.tolist()
+    assert sorted(seen) == sorted(encode("".join(windows)))
+
+
+def test_a_pupil_learns_from_its_teacher_what_its_own_labels_lack(tiny_pupil, tiny_model):
+    assert_knows_the_rules(tiny_pupil)
+    card = Card.read(tiny_pupil)
+    assert card.encoder is None
+    assert card.training["teacher"]["version"] == Card.read(tiny_model).version
+
+
+def test_a_teachers_draws_follow_its_grids():
+    rng = np.random.default_rng(0)
+    grids = np.array([[0.5, 0, 0.25, 0.25], [0, 0, 0, 1], [0.1, 0.2, 0.3, 0.4]], np.float32)
+    bins = draw(rng, np.tile(grids, (2000, 1)))
+    for row, grid in enumerate(grids):
+        shares = np.bincount(bins[row::3].ravel(), minlength=4) / bins[row::3].size
+        assert_allclose(shares, grid, atol=0.01)
+        assert not shares[grid == 0].any()
+    assert (draw(rng, grids, np.ones((5, DRAWS), int)) == 3).all()

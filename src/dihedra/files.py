@@ -1,5 +1,6 @@
 """Files and folders that appear whole or not at all."""
 
+import hashlib
 import os
 import tempfile
 from collections.abc import Iterator
@@ -22,3 +23,17 @@ def staged(target: Path) -> Iterator[Path]:
         draft = Path(folder) / target.name
         yield draft
         draft.replace(target)
+
+
+def claim_folder(folder: Path) -> None:
+    """Find out before any slow work whether a new folder can be made there."""
+    if folder.exists():
+        raise DihedraError(f"{folder} exists already: name a new folder for the model")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    if not os.access(folder.parent, os.W_OK):
+        raise DihedraError(f"{folder.parent}: Permission denied")
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -20,7 +20,10 @@ def usable_cores() -> int:
 
 
 def ordered_map(
-    function: Callable[[Item], Result], items: Iterable[Item], threads: int
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    threads: int,
+    ahead: int = TASKS_PER_THREAD,
 ) -> Iterator[Result]:
     """Like `map`, on several threads, reading only a little ahead of the results."""
     pool = ThreadPoolExecutor(threads)
@@ -28,7 +31,7 @@ def ordered_map(
     try:
         for item in items:
             pending.append(pool.submit(function, item))
-            if len(pending) >= threads * TASKS_PER_THREAD:
+            if len(pending) >= threads * ahead:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from dihedra.card import DEFAULT_MODEL
+from dihedra.devices import DEVICES
 from dihedra.parallel import usable_cores
 from dihedra.predictor import Predictor
 
@@ -48,7 +49,7 @@ def add_encoder_dir(parser: argparse.ArgumentParser) -> None:
 def add_device(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--device",
-        choices=("auto", "cpu", "cuda"),
+        choices=DEVICES,
         default="auto",
         help="auto takes an NVIDIA GPU if the gpu extra is installed and finds one",
     )

@@ -1,26 +1,39 @@
 """Train a model on your own data. Run the same command again to resume."""
 
 import argparse
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
+from dihedra.card import DEFAULT_MODEL
 from dihedra.cli import options
-from dihedra.encoder.spec import ESM2_150M
 from dihedra.errors import DihedraError
+from dihedra.models.base import Resources
 from dihedra.outputs import PROBABILITIES
-from dihedra.training.settings import Settings
+from dihedra.training.settings import PRESETS, Settings
 
-_SETTINGS = {
+# Each option's least value, and its help.
+_NUMBERS = {
     "seed": (0, "of the initial weights and the order of batches"),
     "epochs": (1, "passes over the data"),
-    "width": (8, "of the network's hidden state"),
-    "blocks": (1, "convolutional blocks in the network"),
+    "finishing_epochs": (0, "further passes, without the teacher's labels"),
+    "batch_residues": (1, "residues a step"),
+    "members": (1, "networks whose predictions are averaged"),
+    "width": (8, "of a network's hidden state"),
+    "blocks": (1, "convolutional blocks in a network"),
 }
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", type=Path, required=True, metavar="FOLDER", help="a new folder"
+    )
+    parser.add_argument(
+        "--model",
+        choices=PRESETS,
+        default=DEFAULT_MODEL,
+        help="the shipped model whose design to train (default: %(default)s)",
     )
     options.add_data(
         parser,
@@ -39,28 +52,50 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="use only the most useful proteins, up to N residues, to embed for less long",
     )
-    for name, (minimum, text) in _SETTINGS.items():
-        parser.add_argument(
-            f"--{name}",
-            type=options.at_least(minimum),
-            default=getattr(Settings, name),
-            metavar="N",
-            help=f"{text} (default: %(default)s)",
-        )
+    parser.add_argument(
+        "--teacher", metavar="MODEL", help="also learn what this model says of each protein"
+    )
+    parser.add_argument(
+        "--unlabelled",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FASTA",
+        help="further proteins for the teacher to label; may be repeated",
+    )
+    group = parser.add_argument_group("settings (default: those of --model)")
+    for name, (minimum, text) in _NUMBERS.items():
+        flag = "--" + name.replace("_", "-")
+        group.add_argument(flag, type=options.at_least(minimum), metavar="N", help=text)
     options.add_threads(parser)
+    options.add_device(parser)
     options.add_encoder_dir(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     if not find_spec("torch"):
         raise DihedraError("training needs PyTorch: install dihedra with its [train] extra")
-    from dihedra.training.train import TrainingData, train
+    from dihedra.training.data import TrainingData
+    from dihedra.training.train import train
 
-    train(
-        arguments.output,
-        TrainingData(arguments.chains, arguments.labels, arguments.holdout, arguments.max_residues),
-        ESM2_150M,
-        Settings(**{name: getattr(arguments, name) for name in _SETTINGS}),
-        arguments.threads,
-        arguments.encoder_dir,
+    data = TrainingData(
+        arguments.chains,
+        arguments.labels,
+        arguments.holdout,
+        arguments.max_residues,
+        arguments.teacher,
+        arguments.unlabelled,
     )
+    resources = Resources(arguments.threads, arguments.device, arguments.encoder_dir)
+    train(arguments.output, data, _settings(arguments), resources)
+
+
+def _settings(arguments: argparse.Namespace) -> Settings:
+    def given(*names: str) -> dict[str, Any]:
+        return {name: value for name in names if (value := getattr(arguments, name)) is not None}
+
+    preset = PRESETS[arguments.model]
+    trunk = replace(preset.shape.trunk, **given("width", "blocks"))
+    shape = replace(preset.shape, trunk=trunk, **given("members"))
+    numbers = given("seed", "epochs", "finishing_epochs", "batch_residues")
+    return replace(preset, shape=shape, **numbers)

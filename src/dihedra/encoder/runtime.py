@@ -10,12 +10,12 @@ from dihedra.residues import AMINO_ACIDS, encode
 from dihedra.sessions import Graph
 
 START_TOKEN, END_TOKEN = 0, 2
-_TOKENS = np.array([4 + "LAGVSERTIDPKQNFYMHWCX".index(letter) for letter in AMINO_ACIDS + "X"])
+TOKENS = np.array([4 + "LAGVSERTIDPKQNFYMHWCX".index(letter) for letter in AMINO_ACIDS + "X"])
 
 
 def tokenise(sequence: str) -> NDArray[np.int64]:
     """ESM-2's tokens, shape (1, L + 2)."""
-    return np.array([[START_TOKEN, *_TOKENS[encode(sequence)], END_TOKEN]], np.int64)
+    return np.array([[START_TOKEN, *TOKENS[encode(sequence)], END_TOKEN]], np.int64)
 
 
 class Encoder:

@@ -3,9 +3,19 @@
 from pathlib import Path
 
 from dihedra.card import Card
+from dihedra.devices import use_gpu
+from dihedra.errors import DihedraError
 from dihedra.models.base import Model, Resources
 from dihedra.models.cpu import CpuNetwork
 
 
 def load(folder: Path, card: Card, resources: Resources) -> Model:
+    if resources.device == "cuda" and not card.architecture:
+        raise DihedraError(f"{card.name} runs only on the processor: leave out --device cuda")
+    # Without an encoder there is too little work to repay the GPU's start.
+    worth_a_gpu = card.architecture and card.encoder
+    if (worth_a_gpu or resources.device != "auto") and use_gpu(resources.device):
+        from dihedra.models.cuda import CudaNetwork
+
+        return CudaNetwork(folder, card, resources)
     return CpuNetwork(folder, card, resources)

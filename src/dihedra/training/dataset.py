@@ -21,14 +21,12 @@ from dihedra.readers.labels import Labelled
 from dihedra.residues import SS8_STATES
 from dihedra.training.placement import Placement, place_all
 
-# A row a residue, NaN where unknown. Angles and states are held as their bin's number.
+# A row a residue, NaN where unknown. Angles and states are held as their bin's number; a teacher
+# gives several bins a residue.
 Targets = dict[str, NDArray[np.float32]]
 
-STRUCTURE_TARGETS = (
-    *(angle.name for angle in ANGLES),
-    *COUNTS,
-    *("ss8", "rsa", "rsa_assembly", "profile"),
-)
+BINNED = (*(angle.name for angle in ANGLES), "ss8")
+STRUCTURE_TARGETS = (*BINNED, *COUNTS, "rsa", "rsa_assembly", "profile")
 DEFAULT_HOLDOUT_SHARE = 0.1
 
 

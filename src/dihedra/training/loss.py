@@ -1,15 +1,16 @@
 """What training minimises."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from functools import cache
 
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, smooth_l1_loss
 
+from dihedra.network.heads import AREAS, COUNT_SPREAD, Estimates
 from dihedra.outputs import COUNTS
-from dihedra.residues import SS3_OF_SS8, SS3_STATES
-from dihedra.training.batches import Batch
-from dihedra.training.network import COUNT_SPREAD, Network
+from dihedra.residues import SS3_OF_SS8
+from dihedra.training.dataset import BINNED
 
 WEIGHTS = {
     "ramachandran": 0.5,
@@ -27,59 +28,61 @@ WEIGHTS = {
 }
 OTHER_WEIGHT = 0.25
 
-_SS3_INDEX = torch.tensor([SS3_STATES.index(state) for state in SS3_OF_SS8])
+# A task's name, its losses (members, residues, ...), and which of them have a target.
+Term = tuple[str, Tensor, Tensor]
 
 
-def losses(
-    network: Network, hidden: Tensor, batch: Batch, scores: Collection[str]
-) -> dict[str, Tensor]:
-    """For each task, the loss of every residue with a target. `scores` are real-valued labels."""
-    result = {}
-    for name, predicted in network.scalars(hidden).items():
-        if name not in batch.targets:
-            continue
-        known = batch.targets[name].isfinite()
-        predicted, target = predicted[known], batch.targets[name][known]
-        if name in COUNTS:
-            errors = (predicted - target) / COUNT_SPREAD
-            result[name] = smooth_l1_loss(errors, torch.zeros_like(errors), reduction="none")
-        elif name in ("rsa", "rsa_assembly", *scores):
-            result[name] = (predicted - target) ** 2
+def terms(
+    estimates: Estimates, targets: dict[str, Tensor], scores: Collection[str]
+) -> Iterator[Term]:
+    """`scores` are the real-valued labels. Masks stand in for selection, which stalls a GPU."""
+    for name in sorted(targets.keys() - {*BINNED}):
+        predicted, known = estimates[name], targets[name].isfinite()
+        target = targets[name].nan_to_num().expand_as(predicted)
+        if name == "profile":
+            yield name, -(predicted.log_softmax(2) * target).sum(2), known[:, 0]
+        elif name in COUNTS:
+            loss = smooth_l1_loss(predicted, target, reduction="none", beta=COUNT_SPREAD)
+            yield name, loss / COUNT_SPREAD, known
+        elif name in (*AREAS, *scores):
+            yield name, (predicted - target) ** 2, known
         else:
-            result[name] = binary_cross_entropy_with_logits(predicted, target, reduction="none")
-    structural = [name for name in ("phi", "psi", "theta", "tau", "ss8") if name in batch.targets]
-    if structural:
-        rows = torch.stack([batch.targets[name].isfinite() for name in structural]).any(0)
-        targets = {name: values[rows] for name, values in batch.targets.items()}
-        result |= _cross_entropies(network.distributions(hidden.flatten(0, 1)[rows]), targets)
-    return result
+            yield name, binary_cross_entropy_with_logits(predicted, target, reduction="none"), known
+    yield from _cross_entropies(estimates, targets)
 
 
-def total(parts: dict[str, Tensor]) -> Tensor:
-    """Summed, not averaged: a residue counts the same whatever else is in its batch."""
-    return torch.stack(
-        [WEIGHTS.get(name, OTHER_WEIGHT) * part.sum() for name, part in parts.items()]
-    ).sum()
+def total(parts: Iterator[Term]) -> Tensor:
+    """Summed over residues: each counts the same whatever else is in its batch."""
+    sums = [
+        (losses * known).sum() * (WEIGHTS.get(name, OTHER_WEIGHT) * len(known) / known.numel())
+        for name, losses, known in parts
+    ]
+    return torch.stack(sums).sum()
 
 
-def _cross_entropies(logs: dict[str, Tensor], targets: dict[str, Tensor]) -> dict[str, Tensor]:
-    rows = torch.arange(len(logs["ss8"]))
-    known = {name: targets[name].isfinite() for name in logs.keys() & targets.keys()}
-    bins = {name: targets[name].nan_to_num().long() for name in sorted(known.keys() - {"profile"})}
-    picked = {name: logs[name][rows, ..., bins[name]] for name in bins}
-    result: dict[str, Tensor] = {
-        name: -picked[name][known[name]] for name in ("theta", "tau", "ss8") if name in bins
-    }
-    for name in ("phi", "psi"):
-        if name in bins:
-            result[name] = -(logs["mixture"] + picked[name]).logsumexp(1)[known[name]]
-    if "phi" in bins and "psi" in bins:
-        joint = (logs["mixture"] + picked["phi"] + picked["psi"]).logsumexp(1)
-        result["ramachandran"] = -joint[known["phi"] & known["psi"]]
-    if "ss8" in bins:
-        other_class = _SS3_INDEX[bins["ss8"], None] != _SS3_INDEX
-        result["ss3"] = -logs["ss8"].masked_fill(other_class, -torch.inf).logsumexp(1)[known["ss8"]]
-    if "profile" in known:
-        profiled = known["profile"].all(1)
-        result["profile"] = -(logs["profile"][profiled] * targets["profile"][profiled]).sum(1)
-    return result
+def _cross_entropies(estimates: Estimates, targets: dict[str, Tensor]) -> Iterator[Term]:
+    known = {name: targets[name] >= 0 for name in BINNED if name in targets}
+    logs = {name: estimates[name].log_softmax(-1) for name in known}
+
+    def picked(log: Tensor, name: str) -> Tensor:
+        bins = targets[name].clamp(min=0)
+        bins = bins[:, None] if log.ndim == 4 else bins
+        return log.gather(-1, bins.expand(*log.shape[:-1], -1))
+
+    for name in ("theta", "tau", "ss8"):
+        if name in known:
+            yield name, -picked(logs[name], name), known[name]
+    if "ss8" in known:
+        merged = logs["ss8"].exp() @ _same_ss3(logs["ss8"].device)
+        yield "ss3", -picked(merged.clamp(min=1e-30).log(), "ss8"), known["ss8"]
+    if "phi" in known and "psi" in known:
+        weights = estimates["mixture"].log_softmax(-1)[..., None]
+        phi, psi = picked(logs["phi"], "phi"), picked(logs["psi"], "psi")
+        yield "phi", -(weights + phi).logsumexp(2), known["phi"]
+        yield "psi", -(weights + psi).logsumexp(2), known["psi"]
+        yield "ramachandran", -(weights + phi + psi).logsumexp(2), known["phi"] & known["psi"]
+
+
+@cache
+def _same_ss3(device: torch.device) -> Tensor:
+    return torch.tensor([[float(a == b) for a in SS3_OF_SS8] for b in SS3_OF_SS8], device=device)

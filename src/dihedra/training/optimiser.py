@@ -1,55 +1,75 @@
 """Muon for the hidden matrices, and AdamW for the rest."""
 
+from collections import defaultdict
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from dihedra.training.network import Network
+from dihedra.network.network import Network
 from dihedra.training.settings import Settings
 
 MOMENTUM = 0.9
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)  # Jordan et al. 2024
 NEWTON_SCHULZ_STEPS = 4
-# Gives an update the size of AdamW's, so that both share one learning rate.
+# Gives an update the size of AdamW's, so that one learning rate sets both.
 UPDATE_SIZE = 0.2
+# The output layers, biases and embeddings have further to go than the hidden matrices.
+ADAM_PACE = 2
 
 
 class Muon(torch.optim.Optimizer):
-    """PyTorch's own works in bfloat16, which most processors only emulate."""
+    """Each group's matrices share a shape, and are updated as one stack.
+
+    PyTorch's own takes them one by one, and in bfloat16, which most processors only emulate.
+    """
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> None:  # type: ignore[override]
         for group in self.param_groups:
-            for matrix in group["params"]:
-                velocity = self.state[matrix].setdefault("velocity", torch.zeros_like(matrix))
-                velocity.lerp_(matrix.grad, 1 - MOMENTUM)
-                update = _orthogonalise(matrix.grad.lerp(velocity, MOMENTUM))
-                matrix.mul_(1 - group["lr"] * group["weight_decay"])
-                matrix.sub_(update, alpha=group["lr"] * UPDATE_SIZE * max(matrix.shape) ** 0.5)
+            matrices = group["params"]
+            gradient = torch.stack(
+                [torch.zeros_like(m) if m.grad is None else m.grad for m in matrices]
+            )
+            state = self.state[matrices[0]]
+            if not state:
+                state["velocity"] = torch.zeros_like(gradient)
+            velocity = state["velocity"].lerp_(gradient, 1 - MOMENTUM)
+            update = _orthogonalise(gradient.lerp_(velocity, MOMENTUM)).contiguous()
+            size = group["lr"] * UPDATE_SIZE * max(update.shape[1:]) ** 0.5
+            torch._foreach_mul_(matrices, 1 - group["lr"] * group["weight_decay"])
+            torch._foreach_sub_(matrices, update.unbind(), alpha=size)
 
 
 def optimisers(network: Network, settings: Settings) -> list[torch.optim.Optimizer]:
-    hidden = [network.project.weight, *(p for p in network.trunk.parameters() if p.ndim == 2)]
-    rest = [p for p in network.parameters() if not any(p is matrix for matrix in hidden)]
+    hidden, rest = defaultdict(list), []
+    for name, weights in network.named_parameters():
+        *_, layer, kind = name.split(".")
+        if kind == "matrix" and layer not in ("structure", "labels"):
+            hidden[weights.shape].append(weights)
+        else:
+            rest.append(weights)
+    rates = {"lr": settings.learning_rate, "weight_decay": settings.weight_decay}
     return [
-        Muon(hidden, {"lr": settings.learning_rate, "weight_decay": settings.weight_decay}),
-        torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0, fused=True),
+        Muon([{"params": alike} for alike in hidden.values()], rates),
+        torch.optim.AdamW(
+            rest, ADAM_PACE * settings.learning_rate, (0.9, 0.98), weight_decay=0, fused=True
+        ),
     ]
 
 
-def _orthogonalise(matrix: Tensor) -> Tensor:
+def _orthogonalise(stack: Tensor) -> Tensor:
     """Bring every singular value near 1."""
-    if matrix.shape[0] > matrix.shape[1]:
-        return _orthogonalise(matrix.T).T
+    if stack.shape[1] > stack.shape[2]:
+        return _orthogonalise(stack.mT).mT
     a, b, c = NEWTON_SCHULZ
-    matrix = matrix / (matrix.square().sum().sqrt() + 1e-7)
+    stack = stack / (stack.square().sum((1, 2), keepdim=True).sqrt() + 1e-7)
     # Iterating on the small Gram matrix touches the wide one only twice.
-    gram = matrix @ matrix.T
-    transform = identity = torch.eye(len(gram))
+    gram = stack @ stack.mT
+    transform = diagonal = a * torch.eye(gram.shape[1], device=gram.device)
     for step in range(NEWTON_SCHULZ_STEPS):
-        polynomial = torch.addmm(a * identity + b * gram, gram, gram, alpha=c)
+        polynomial = torch.baddbmm(diagonal.add(gram, alpha=b), gram, gram, alpha=c)
         transform = polynomial @ transform if step else polynomial
         if step + 1 < NEWTON_SCHULZ_STEPS:
             gram = polynomial @ gram @ polynomial
-    return transform @ matrix
+    return transform @ stack

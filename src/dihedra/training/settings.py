@@ -1,15 +1,33 @@
-"""The choices that shape a training run. The defaults made the `standard` model."""
+"""The choices that shape a training run."""
 
 from dataclasses import dataclass
+
+from dihedra.encoder.spec import ESM2_150M, ESM2_650M, EncoderSpec
+from dihedra.network.shape import Shape, TrunkShape
 
 
 @dataclass(frozen=True)
 class Settings:
+    encoder: EncoderSpec | None
+    shape: Shape
     seed: int = 0
     epochs: int = 4
-    width: int = 256
-    blocks: int = 3
+    finishing_epochs: int = 0  # after those, on the true labels alone
     batch_residues: int = 4096
     learning_rate: float = 3e-3
     weight_decay: float = 0.1
-    input_dropout: float = 0.2
+    dropout: float = 0.2
+    mutation: float = 0  # the largest share of a window to redraw from its profile
+
+
+# How each shipped model is built. Their recipes add the data, and the batch size for a GPU.
+PRESETS = {
+    "standard": Settings(ESM2_150M, Shape(TrunkShape(256, 2, 256, 2))),
+    "accurate": Settings(ESM2_650M, Shape(TrunkShape(256, 2, 256, 2), members=4)),
+    "fast": Settings(
+        None,
+        Shape(TrunkShape(64, 4, 256, 3), TrunkShape(48, 2, 160, 3), components=4),
+        dropout=0,
+        mutation=0.3,
+    ),
+}

@@ -2,87 +2,54 @@
 
 import hashlib
 import logging
-import os
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
 import torch
 
 from dihedra.card import NETWORK, Card
-from dihedra.encoder.cache import cache_root
+from dihedra.devices import use_gpu
+from dihedra.encoder import cache
+from dihedra.encoder.cuda import BatchEncoder, steady_attention
 from dihedra.encoder.spec import EncoderSpec
 from dihedra.errors import DihedraError
-from dihedra.files import staged
+from dihedra.files import claim_folder, sha256, staged
 from dihedra.grid import ANGLES
+from dihedra.models.base import Resources
+from dihedra.network import stored
+from dihedra.network.network import Network
 from dihedra.outputs import PROBABILITIES
-from dihedra.readers import fasta
-from dihedra.readers.chains import read_chains
-from dihedra.readers.labels import Labelled, holds_scores, read_labels
-from dihedra.readers.text import read_lines
-from dihedra.training.batches import Loader
-from dihedra.training.dataset import STRUCTURE_TARGETS, Example, assemble
+from dihedra.training.corpus import Corpus, Embed
+from dihedra.training.data import TrainingData
+from dihedra.training.dataset import STRUCTURE_TARGETS, Example
 from dihedra.training.embeddings import EmbeddingStore
-from dihedra.training.export import Inference
-from dihedra.training.fit import fit
-from dihedra.training.network import Network
+from dihedra.training.fit import Corpora, fit
 from dihedra.training.settings import Settings
+from dihedra.training.teacher import Teacher
 from dihedra.version import __version__
 
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class TrainingData:
-    chains: Path | None = None
-    labels: Sequence[tuple[str, Path]] = ()  # a target's name, and a file of its labels
-    holdout: Path | None = None
-    max_residues: int | None = None
-
-    def files(self) -> list[dict[str, str]]:
-        roles = [("chains", self.chains), *self.labels, ("holdout", self.holdout)]
-        return [{"as": role, "file": p.name, "sha256": _sha256(p)} for role, p in roles if p]
-
-    def score_names(self) -> set[str]:
-        return {name for name, path in self.labels if holds_scores(path)}
-
-    def examples(self) -> tuple[list[Example], list[Example]]:
-        for name, path in self.labels:
-            binary = name in PROBABILITIES or not holds_scores(path)
-            if name in STRUCTURE_TARGETS or name == "mixture":
-                raise DihedraError(f"{name} comes from the chain table, not from a label file")
-            if binary and name in self.score_names():
-                raise DihedraError(f"{name} needs 0/1 labels: give real-valued ones another name")
-        labels = [(name, _read_standardised(path)) for name, path in self.labels]
-        holdout = None
-        if self.holdout:
-            holdout = {e.letters for e in fasta.parse(read_lines(self.holdout), str(self.holdout))}
-        chains = list(read_chains(self.chains)) if self.chains else []
-        return assemble(chains, labels, holdout, self.max_residues)
-
-
-def train(
-    folder: Path,
-    data: TrainingData,
-    encoder: EncoderSpec,
-    settings: Settings,
-    threads: int,
-    encoder_dir: Path | None = None,
-) -> None:
+def train(folder: Path, data: TrainingData, settings: Settings, resources: Resources) -> None:
     """Write a model to the new `folder`. After an interruption, the same call resumes."""
-    if folder.exists():
-        raise DihedraError(f"{folder} exists already: name a new folder for the model")
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    if not os.access(folder.parent, os.W_OK):
-        raise DihedraError(f"{folder.parent}: Permission denied")
+    claim_folder(folder)
+    if data.unlabelled and not data.teacher:
+        raise DihedraError("--unlabelled needs a --teacher to label it")
+    device = torch.device("cuda" if use_gpu(resources.device) else "cpu")
+    teacher = Teacher(data.teacher, resources) if data.teacher else None
     recipe = {
         "dihedra": __version__,
         "data": data.files(),
         "max_residues": data.max_residues,
+        "teacher": teacher and {"name": teacher.card.name, "version": teacher.card.version},
+        "device": device.type,
         "settings": asdict(settings),
     }
     log.info("Reading the data and merging near copies")
+    unlabelled = data.unlabelled_sequences()
     training, validation = data.examples()
     targets = {name for example in training for name in example.targets}
     if not targets & {*STRUCTURE_TARGETS, *PROBABILITIES}:
@@ -90,44 +57,59 @@ def train(
             "nothing to train on: give chains whose split is 'train', or labels for "
             + ", ".join(PROBABILITIES)
         )
-    sizes = {"training": _size(training), "validation": _size(validation)}
-    log.info("Residues to train on: %(training)d; to validate on: %(validation)d", sizes)
-    store = EmbeddingStore(encoder)
-    store.fill((example.window for example in validation + training), threads, encoder_dir)
+    taught = list(teacher.examples(_windows(training) + unlabelled)) if teacher else []
+    targets |= {name for example in taught for name in example.targets}
+    sizes = {"training": _size(training), "taught": _size(taught), "validation": _size(validation)}
+    log.info("Residues: %s", ", ".join(f"{size:,} {name}" for name, size in sizes.items() if size))
 
-    torch.set_num_threads(threads)
+    embed = embedder(settings.encoder, _windows(validation + training + taught), device, resources)
+    corpora = Corpora(
+        Corpus(training, embed, device),
+        Corpus(taught, embed, device) if taught else None,
+        Corpus(validation, embed, device),
+        data.score_names(),
+    )
+    torch.set_num_threads(resources.threads)
     torch.manual_seed(settings.seed)
-    network = Network(encoder.features, sorted(targets - set(STRUCTURE_TARGETS)), settings)
-    loader = Loader(store, training)
+    features = settings.encoder.features if settings.encoder else 0
+    labels = sorted(targets - set(STRUCTURE_TARGETS))
+    network = Network(settings.shape, features, labels, settings.dropout).to(device)
     # Named after everything that shapes the run, so that no other run can pick it up.
-    run = hashlib.sha256(repr((recipe, encoder.key)).encode()).hexdigest()[:16]
-    checkpoint = cache_root() / "checkpoints" / f"{run}.pt"
+    run = hashlib.sha256(repr(recipe).encode()).hexdigest()[:16]
+    checkpoint = cache.cache_root() / "checkpoints" / f"{run}.pt"
     checkpoint.parent.mkdir(parents=True, exist_ok=True)
-    report = fit(network, loader, training, validation, data.score_names(), settings, checkpoint)
+    with steady_attention():
+        report = fit(network, corpora, settings, checkpoint)
 
     with staged(folder) as draft:
         draft.mkdir()
-        inference = Inference(network, loader, targets)
-        inference.export(draft / NETWORK)
+        outputs = stored.outputs_taught_by(targets)
+        architecture = stored.save(network.cpu(), outputs, draft)
         Card(
             name=folder.name,
-            version=_sha256(draft / NETWORK)[:12],
-            encoder=encoder,
-            outputs=inference.outputs,
+            version=sha256(draft / NETWORK)[:12],
+            encoder=settings.encoder,
+            outputs=outputs,
             thresholds=report.thresholds,
             backgrounds=_backgrounds(training),
             training=recipe | {"residues": sizes, "losses": report.losses, "aucs": report.aucs},
+            architecture=architecture,
         ).write(draft)
     checkpoint.unlink()
 
 
-def _read_standardised(path: Path) -> list[Labelled]:
-    items = read_labels(path)
-    if not holds_scores(path):
-        return items
-    pooled = np.concatenate([item.values for item in items])
-    mean, spread = np.nanmean(pooled), np.nanstd(pooled) or 1
-    return [item._replace(values=(item.values - mean) / spread) for item in items]
+def embedder(
+    spec: EncoderSpec | None, windows: list[str], device: torch.device, resources: Resources
+) -> Embed:
+    if spec is None:
+        return lambda *_: None
+    if device.type == "cuda":
+        # A GPU embeds a batch in less time than a disk takes to read one.
+        encoder = BatchEncoder(cache.prepare(spec, resources.encoder_dir), device)
+        return lambda _, residues, lengths: encoder(residues, lengths)
+    store = EmbeddingStore(spec)
+    store.fill(windows, resources.threads, resources.encoder_dir)
+    return lambda batch, residues, _: torch.from_numpy(store.padded(batch, residues.shape[1]))
 
 
 def _backgrounds(examples: Sequence[Example]) -> dict[str, list[float]]:
@@ -144,6 +126,5 @@ def _size(examples: Sequence[Example]) -> int:
     return sum(len(example.window) for example in examples)
 
 
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def _windows(examples: Sequence[Example]) -> list[str]:
+    return [example.window for example in examples]

@@ -1,18 +1,18 @@
 """How a network in training does on the proteins held out from it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 
 from dihedra.evaluation.binary import Ranking
+from dihedra.network.heads import DISTRIBUTIONS, average
+from dihedra.network.network import Network
 from dihedra.outputs import COUNTS, PROBABILITIES
-from dihedra.training.batches import Loader
-from dihedra.training.dataset import Example
-from dihedra.training.loss import losses
-from dihedra.training.network import Network
+from dihedra.training.corpus import Corpus
+from dihedra.training.loss import terms
 
 DEFAULT_THRESHOLD = 0.5
 
@@ -30,26 +30,32 @@ class Validation:
 
 @torch.no_grad()
 def validate(
-    network: Network, loader: Loader, examples: Sequence[Example], scores: Collection[str]
+    network: Network, corpus: Corpus, scores: Collection[str], batch_residues: int
 ) -> Validation:
-    rng = np.random.default_rng(0)
-    parts: defaultdict[str, list[torch.Tensor]] = defaultdict(list)
+    network.eval()
+    sums: defaultdict[str, list[torch.Tensor]] = defaultdict(list)
     pairs: defaultdict[str, list[torch.Tensor]] = defaultdict(list)
-    for example in examples:
-        batch = loader.load([example], rng, dropout=0)
-        hidden = network(*batch.inputs)
-        for name, part in losses(network, hidden, batch, scores).items():
-            parts[name].append(part)
-        for name, logits in network.scalars(hidden).items():
-            if name in PROBABILITIES and name in batch.targets:
-                pairs[name].append(torch.stack([batch.targets[name], logits.sigmoid()]))
+    for indices in corpus.plan(batch_residues, np.random.default_rng(0)):
+        inputs, targets = corpus.batch(indices)
+        mean = average(network(inputs))
+        as_one = {
+            k: ((v + 1e-30).log() if k in DISTRIBUTIONS else v)[None] for k, v in mean.items()
+        }
+        targets = {name: values for name, values in targets.items() if name in mean}
+        for name, losses, known in terms(as_one, targets, scores):
+            sums[name].append(torch.stack([(losses * known).sum(), known.sum()]))
+        for name in targets.keys() & {*network.labels} - {*scores}:
+            pairs[name].append(torch.stack([targets[name], mean[name].sigmoid()]))
     aucs = {}
-    thresholds = {name: DEFAULT_THRESHOLD for name in PROBABILITIES if name in network.scalar_names}
+    thresholds = {name: DEFAULT_THRESHOLD for name in PROBABILITIES if name in network.labels}
     for name in sorted(pairs):
-        truth, predicted = torch.cat(pairs[name], dim=1).numpy()
+        truth, predicted = torch.cat(pairs[name], dim=1).cpu().numpy()
         if 0 in truth and 1 in truth:
             known = np.isfinite(truth)
             curve = Ranking(truth[known], predicted[known]).curve()
-            aucs[name], thresholds[name] = curve.auc(), round(curve.best_threshold(), 3)
-    means = {name: float(torch.cat(parts[name]).mean()) for name in sorted(parts)}
-    return Validation({k: v for k, v in means.items() if np.isfinite(v)}, aucs, thresholds)
+            aucs[name] = curve.auc()
+            if name in thresholds:
+                thresholds[name] = round(curve.best_threshold(), 3)
+    totals = {name: torch.stack(sums[name]).sum(0).tolist() for name in sorted(sums)}
+    losses_by_task = {name: loss / count for name, (loss, count) in totals.items() if count}
+    return Validation(losses_by_task, aucs, thresholds)
