@@ -111,7 +111,9 @@ def _areas(protein: ProteinChain) -> Floats:
         if letter != "G"
     ]
     whole_backbone = np.isfinite(protein.trace.backbone).all(axis=(1, 2)).any()
-    if not whole_backbone or sum(size > 0 for size in sizes) < LEAST_SHARE_OF_SIDE_CHAINS * len(sizes):
+    if not whole_backbone or sum(size > 0 for size in sizes) < LEAST_SHARE_OF_SIDE_CHAINS * len(
+        sizes
+    ):
         return np.full(len(atoms), np.nan)
     return dssp.accessible_areas(atoms)
 

@@ -8,11 +8,11 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from dihedra.cli import evaluate, models, predict, train
+from dihedra.cli import dataset, evaluate, export, measure, models, predict, rank, train
 from dihedra.errors import DihedraError, DihedraWarning
 from dihedra.version import __version__
 
-COMMANDS = {"predict": predict, "models": models, "train": train, "evaluate": evaluate}
+COMMANDS = {"predict": predict, "export": export, "rank": rank, "measure": measure, "models": models, "dataset": dataset, "train": train, "evaluate": evaluate, }
 
 log = logging.getLogger("dihedra")
 
@@ -21,7 +21,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="dihedra",
         description="Predict backbone angles, secondary structure, exposure, energy and disorder "
-        "from protein sequences.",
+        "from protein sequences, and rank 3D models.",
     )
     parser.add_argument("--version", action="version", version=f"dihedra {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")

@@ -59,7 +59,9 @@ def run(arguments: argparse.Namespace) -> None:
     with writers.open_output(arguments.output) as file:
         rows = [["set", *Figure._fields]]
         for name, figure in chain(
-            evaluate_decoys(predictor, arguments.decoys, arguments.bootstrap, arguments.encoder_dir),
+            evaluate_decoys(
+                predictor, arguments.decoys, arguments.bootstrap, arguments.encoder_dir
+            ),
             evaluate_sets(predictor, chains, labels, arguments.bootstrap),
         ):
             cells = [f"{cell:.4f}" if isinstance(cell, float) else str(cell) for cell in figure]

@@ -29,7 +29,9 @@ def run(arguments: argparse.Namespace) -> None:
     from dihedra.readers.models import list_files
 
     plan = destinations.plan(arguments, list(list_files(arguments.files)))
-    chains = measure_files(arguments.files, arguments.chain, arguments.all_models, arguments.threads)
+    chains = measure_files(
+        arguments.files, arguments.chain, arguments.all_models, arguments.threads
+    )
     results = (measured.result() for measured in chains)
     first = list(islice(results, 2))
     available = [name for name in COLUMNS if name in first[0]]

@@ -87,7 +87,9 @@ def _local_metrics(models: Sequence[RankedModel], truth: Floats) -> dict[str, fl
     }
 
 
-def _means(column: str, rows: list[dict[str, float]], residues: int, samples: int) -> Iterator[Figure]:
+def _means(
+    column: str, rows: list[dict[str, float]], residues: int, samples: int
+) -> Iterator[Figure]:
     table = {name: [row[name] for row in rows] for name in rows[0]}
 
     def statistics(repeats: NDArray[np.integer]) -> dict[str, float]:

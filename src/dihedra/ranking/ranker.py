@@ -70,19 +70,27 @@ class Ranker:
     def expect(self, found: Iterable[Target]) -> Iterator[tuple[Prediction, Expectation]]:
         card = self.predictor.card
         if card.encoder and not self._lacking and not self._contacts:
-            self._contacts = ContactPredictor(card.encoder, self._encoder_dir, self.predictor.threads)
+            self._contacts = ContactPredictor(
+                card.encoder, self._encoder_dir, self.predictor.threads
+            )
         records = (Record(target.name, target.sequence) for target in found)
         for prediction in self.predictor.predict_records(records):
             contacts = self._contacts.predict(prediction.sequence) if self._contacts else None
             yield prediction, Expectation(prediction, card.backgrounds, contacts)
 
     def _rank(
-        self, target: Target, expectation: Expectation, agree: bool, advance: Callable[[int], object]
+        self,
+        target: Target,
+        expectation: Expectation,
+        agree: bool,
+        advance: Callable[[int], object],
     ) -> list[RankedModel]:
         length, workers = len(target.sequence), self.predictor.threads
         score = partial(_score, target.name, expectation)
         models = []
-        for model in batched_map(score, target.members, lambda _: length / RESIDUES_A_BATCH, workers):
+        for model in batched_map(
+            score, target.members, lambda _: length / RESIDUES_A_BATCH, workers
+        ):
             models.append(model)
             advance(1)
         order = sorted(range(len(models)), key=lambda at: (-models[at].score, models[at].model))

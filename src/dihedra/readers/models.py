@@ -33,7 +33,11 @@ CHARACTERS_A_BATCH = 3_000_000
 
 Result = TypeVar("Result")
 
-_DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_DECOMPRESSORS: dict[str, Callable[..., Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+}
 _STRUCTURE_NAME = re.compile(r"\.(pdb\d*|ent|cif|mmcif)(\.gz|\.bz2|\.xz)?$", re.IGNORECASE)
 _TAR_NAME = re.compile(r"\.(tar(\.gz|\.bz2|\.xz)?|tgz|tbz2?|txz)$", re.IGNORECASE)
 _BETWEEN_MODELS = re.compile(r"\n(?:(?:ENDMDL|END|MODEL)\b.*)(?=\n)")
@@ -100,7 +104,9 @@ def report_skipped(skipped: Mapping[str, str], nothing_left: bool) -> None:
 def named(chains: list[ProteinChain], name: str) -> list[ProteinChain]:
     if chosen := [protein for protein in chains if protein.trace.chain == name]:
         return chosen
-    names = ", ".join(dict.fromkeys(protein.trace.chain or "one with no name" for protein in chains))
+    names = ", ".join(
+        dict.fromkeys(protein.trace.chain or "one with no name" for protein in chains)
+    )
     raise DihedraError(f"no protein chain {name!r}, only {names}")
 
 
@@ -117,7 +123,9 @@ def list_files(paths: Iterable[StrPath]) -> dict[StrPath, bool]:
     return dict(files.values())
 
 
-def read_models(path: StrPath, in_folder: bool = False, first_only: bool = False) -> Iterator[ModelText]:
+def read_models(
+    path: StrPath, in_folder: bool = False, first_only: bool = False
+) -> Iterator[ModelText]:
     """The models of a file, or of each file in an archive. A fault is yielded, not raised."""
     name = display_name(path)
     try:

@@ -43,7 +43,10 @@ def _with_scores(model: Model, ranked: RankedModel, sequence: str) -> gemmi.Stru
     for residue in (residue for chain in model.chains for residue in chain.residues):
         for atom in residue:
             # Where a file gives no elements, gemmi takes a left-justified CA for calcium.
-            if atom.element.name not in ("C", "N", "O", "S", "H", "D", "Se") and residue.het_flag != "H":
+            if (
+                atom.element.name not in ("C", "N", "O", "S", "H", "D", "Se")
+                and residue.het_flag != "H"
+            ):
                 atom.element = gemmi.Element(atom.name.lstrip("0123456789")[:1])
     copy = gemmi.Structure()
     copy.name, copy.input_format = model.structure.name, model.structure.input_format

@@ -57,7 +57,9 @@ class RankingPlan:
                 raise DihedraError(f"{name}: Parquet is compressed already; end it in .parquet")
             if form == "parquet" and name == STANDARD_OUTPUT and sys.stdout.isatty():
                 raise DihedraError("a terminal cannot show Parquet: name a file with -o")
-            if name != STANDARD_OUTPUT and (names_a_folder(name) or not Path(place).parent.is_dir()):
+            if name != STANDARD_OUTPUT and (
+                names_a_folder(name) or not Path(place).parent.is_dir()
+            ):
                 raise DihedraError(f"cannot write {name}: it is a folder, or in none that exists")
         if self.copies:
             if not all(map(os.path.isfile, inputs)):
@@ -72,7 +74,9 @@ class RankingPlan:
             if self.copies:
                 from dihedra.writers.b_factors import write_copies
 
-                write_copies(pending.enter_context(staged_folder(self.copies, ())), ranking, self.sources)
+                write_copies(
+                    pending.enter_context(staged_folder(self.copies, ())), ranking, self.sources
+                )
             for name, form in self._residue_files():
                 with open_output(name, pending) as file:
                     _write_table(file, form, _residue_tables(ranking), ranking)
