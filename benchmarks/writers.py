@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dihedra import Prediction, writers
+from dihedra import Prediction, save
 from dihedra.columns import COLUMNS, GROUPS
 
 PROTEINS = 4000
@@ -34,9 +34,6 @@ for group, formats in ("disorder", ["tsv", "caid", "parquet"]), ("default", ["ts
     for name in formats:
         with tempfile.TemporaryDirectory() as folder:
             start = time.process_time()
-            path = str(Path(folder) / "out")
-            with writers.open_writer(path, writers.FORMATS[name], GROUPS[group], {}) as write:
-                for prediction in predictions:
-                    write(prediction)
+            save(predictions, Path(folder) / f"out.{name}")
             each = (time.process_time() - start) / sum(map(len, predictions))
         print(f"{name}, {group} columns: {each * 1e6:.2f} microseconds a residue")

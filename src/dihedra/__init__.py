@@ -5,6 +5,21 @@ from dihedra.prediction import Prediction
 from dihedra.predictor import Predictor, predict
 from dihedra.ranking.api import rank
 from dihedra.ranking.result import RankedModel, Ranking
+from dihedra.regions import Region
+from dihedra.results import load, save
 from dihedra.version import __version__
 
-__all__ = ["DihedraError", "DihedraWarning", "Prediction", "Predictor", "RankedModel", "Ranking", "__version__", "predict", "rank"]
+__all__ = [
+    "DihedraError",
+    "DihedraWarning",
+    "Prediction",
+    "Predictor",
+    "RankedModel",
+    "Ranking",
+    "Region",
+    "__version__",
+    "load",
+    "predict",
+    "rank",
+    "save",
+]

@@ -82,7 +82,9 @@ def draw_tracks(
     for panel in panels[:-1]:
         panel.tick_params(bottom=False)
     panels[-1].set(xlim=(start - 0.5, end + 0.5), xlabel="Position")
-    panels[-1].xaxis.set_major_locator(MaxNLocator(steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
+    panels[-1].xaxis.set_major_locator(
+        MaxNLocator(steps=[1, 2, 5, 10], integer=True, min_n_ticks=1)
+    )
     figure.suptitle(_label(prediction.id), fontweight="bold", fontsize=8)
     figure.align_ylabels(panels)
     return figure
@@ -177,7 +179,9 @@ def _lines(panel: Axes, track: tracks.Track, regions: Sequence[Region]) -> None:
         handles.append(panel.axhline(track.threshold, label="threshold", **style))
     if own := [region for region in regions if region.kind == track.regions]:
         _shade(panel, own, 0.18)
-        handles.append(Patch(color=tracks.REGION_COLOURS[track.regions], alpha=0.18, label="region"))
+        handles.append(
+            Patch(color=tracks.REGION_COLOURS[track.regions], alpha=0.18, label="region")
+        )
     if handles:
         _legend(panel, handles)
     margin = (track.high - track.low) * 0.03

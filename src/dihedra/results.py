@@ -31,7 +31,7 @@ def save(
 
     if not paths:
         raise TypeError("save needs a path to write")
-    outputs = [Output(name, format_of(name, format)) for name in map(os.fspath, paths)]
+    outputs = [Output(name, format_of(name, format)) for name in [os.fspath(p) for p in paths]]
     plan = Plan(outputs, choice=columns)
     rest = iter([predictions] if isinstance(predictions, Prediction) else predictions)
     first = list(islice(rest, 2))

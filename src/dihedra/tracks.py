@@ -1,4 +1,4 @@
-"""What the report and the figures draw. The colours are Okabe and Ito's, safe for colour blindness."""
+"""What the report and the figures draw. Colours are Okabe and Ito's, for colour-blind readers."""
 
 from typing import NamedTuple
 

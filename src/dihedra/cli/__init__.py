@@ -8,11 +8,17 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from dihedra.cli import evaluate, models, predict, train
+from dihedra.cli import evaluate, export, models, predict, train
 from dihedra.errors import DihedraError, DihedraWarning
 from dihedra.version import __version__
 
-COMMANDS = {"predict": predict, "models": models, "train": train, "evaluate": evaluate}
+COMMANDS = {
+    "predict": predict,
+    "export": export,
+    "models": models,
+    "train": train,
+    "evaluate": evaluate,
+}
 
 log = logging.getLogger("dihedra")
 

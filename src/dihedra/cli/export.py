@@ -18,7 +18,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="only this protein: its id, or the accession in it; may be repeated",
     )
     parser.add_argument(
-        "--id-file", metavar="FILE", help="only the proteins in a list, or in a table's first column"
+        "--id-file",
+        metavar="FILE",
+        help="only the proteins in a list, or in a table's first column",
     )
     destinations.add_arguments(parser)
 
@@ -33,12 +35,11 @@ def run(arguments: argparse.Namespace) -> None:
     if names := [*arguments.id, *(name for path in lists for name in read_ids(path))]:
         ids = select(names, (name for name, _ in results.lengths()), results.source)
     several = len(ids or list(islice(results.lengths(), 2))) > 1
-    needed = {name for names in columns.values() for name in names}
     total = results.residues if ids is None else len(ids)
     with (
         plan.open(columns, results.origin, several=several) as write,
         progress_bar("Exporting", total, "proteins" if ids else "residues", plan.on_screen) as step,
     ):
-        for prediction in results.read(needed, ids):
+        for prediction in results.read(plan.needed(columns), ids):
             write(prediction)
             step(1 if ids else len(prediction))

@@ -56,7 +56,9 @@ class UserRegions:
             return
         example = next(iter(unused))
         if len(unused) == len(self.by_id):
-            raise DihedraError(f"{self.source}: none of its ids, such as {example!r}, is a protein's")
+            raise DihedraError(
+                f"{self.source}: none of its ids, such as {example!r}, is a protein's"
+            )
         message = f"{self.source}: no protein has {len(unused):,} of its ids, such as {example!r}"
         warnings.warn(message, DihedraWarning, stacklevel=2)
 

@@ -152,7 +152,7 @@ def _to_numpy(name: str, values: "pa.Array") -> NDArray[Any]:
     kind = COLUMNS[name].kind if name in COLUMNS else name
     if kind in ("letter", "residue"):
         coded = values.cast(pa.string()).fill_null("").dictionary_encode()
-        return np.array(coded.dictionary.to_pylist(), np.str_)[coded.indices.to_numpy()]
+        return np.array(coded.dictionary.to_pylist(), np.str_).take(np.asarray(coded.indices))
     if kind != "list":
         wanted = {"position": pa.int64(), "flag": pa.bool_(), "number": pa.float32()}[kind]
         values = values.cast(wanted)

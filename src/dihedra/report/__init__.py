@@ -1,1 +1,1 @@
-"""Reports: single HTML files that need no network. `assets/` has their markup, style and scripts."""
+"""Reports: single HTML files that need no network. `assets/` has their markup and scripts."""

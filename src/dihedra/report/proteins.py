@@ -54,7 +54,9 @@ def _details(
     prediction: Prediction, regions: Sequence[Region], grids: dict[str, NDArray[Any]]
 ) -> dict[str, Any]:
     def listed(values: NDArray[Any], decimals: int) -> Any:
-        return (values.astype(float).round(decimals) if values.dtype.kind == "f" else values).tolist()
+        return (
+            values.astype(float).round(decimals) if values.dtype.kind == "f" else values
+        ).tolist()
 
     def drawn(line: tracks.Line) -> dict[str, Any]:
         # A line that is a column as it stands is stored once.

@@ -49,7 +49,7 @@ class InFolder:
     writer: FolderWriter
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Format:
     name: str
     suffixes: Sequence[str]

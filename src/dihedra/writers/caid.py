@@ -61,4 +61,6 @@ FORMAT = Format(
     default=["disorder"],
     takes=["disordered"],
 )
-ENTRY = replace(FORMAT, name="caid-entry", suffixes=[], writer=InFolder(_entry), default=PROBABILITIES)
+ENTRY = replace(
+    FORMAT, name="caid-entry", suffixes=[], writer=InFolder(_entry), default=PROBABILITIES
+)

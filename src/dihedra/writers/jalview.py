@@ -26,7 +26,9 @@ def _render(prediction: Prediction, context: Context) -> str:
         # A last bar ends the last value; without it, a row of one empty value would be no row.
         lines.append(f"{graph}\t{name}\t{column.description}\t{content}|")
         if name in prediction.origin.thresholds:
-            lines.append(f"GRAPHLINE\t{name}\t{prediction.origin.thresholds[name]}\tthreshold\tgray")
+            lines.append(
+                f"GRAPHLINE\t{name}\t{prediction.origin.thresholds[name]}\tthreshold\tgray"
+            )
     return "\n".join(lines) + "\n"
 
 

@@ -80,11 +80,15 @@ class Plan:
                 raise _lacks(form, "needs", lacking)
             if form.default and not any(name in form.holds for name in columns[output]):
                 raise _lacks(form, "needs one of", form.default)
-        held = {name for names in columns.values() for name in names}
+        held = self.needed(columns)
         lost = [name for name in chosen if name not in held and COLUMNS[name].kind == "list"]
         if lost and any(form.default is None for _, form in self.outputs):
             raise DihedraError(f"a text table cannot hold {', '.join(lost)}: add -o FILE.parquet")
         return columns
+
+    @staticmethod
+    def needed(columns: dict[Output, list[str]]) -> list[str]:
+        return list(dict.fromkeys(name for names in columns.values() for name in names))
 
     @contextmanager
     def open(

@@ -27,7 +27,7 @@ def _table(header: str, row: str, sequence: str, columns: Sequence[NDArray[Any]]
 
 
 def _structure(prediction: Prediction, context: Context) -> str:
-    most = np.nan_to_num(MAX_ASA, nan=np.nanmean(MAX_ASA))[encode(prediction.sequence)]
+    most = np.nan_to_num(MAX_ASA, nan=float(np.nanmean(MAX_ASA)))[encode(prediction.sequence)]
     angles = [angle.point_estimate(prediction[f"{angle.name}_grid"]) for angle in ANGLES]
     return _table(
         "#\tAA\tSS\tASA\tPhi\tPsi\tTheta(i-1=>i+1)\tTau(i-2=>i+1)\tP(C)\tP(E)\tP(H)",
