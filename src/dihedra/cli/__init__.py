@@ -12,7 +12,16 @@ from dihedra.cli import dataset, evaluate, export, measure, models, predict, ran
 from dihedra.errors import DihedraError, DihedraWarning
 from dihedra.version import __version__
 
-COMMANDS = {"predict": predict, "export": export, "rank": rank, "measure": measure, "models": models, "dataset": dataset, "train": train, "evaluate": evaluate, }
+COMMANDS = {
+    "predict": predict,
+    "export": export,
+    "rank": rank,
+    "measure": measure,
+    "models": models,
+    "dataset": dataset,
+    "train": train,
+    "evaluate": evaluate,
+}
 
 log = logging.getLogger("dihedra")
 
