@@ -1,17 +1,15 @@
 """Secondary structure and accessible area as DSSP defines them, worked out by MDTraj."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dihedra.geometry import Floats, breaks
+from dihedra.residues import AMINO_ACIDS, encode
 
 UNRESOLVED = "-"
 NANOMETRE = 10.0
-BACKBONE_ATOMS = ("N", "CA", "C", "O")
 # Kabsch and Sander 1983, in Å. Their radii take in the hydrogens.
 BACKBONE_RADII = {"N": 1.65, "CA": 1.87, "C": 1.76, "O": 1.4}
 SIDE_CHAIN_RADIUS = 1.8
@@ -20,15 +18,23 @@ SPHERE_POINTS = 400
 
 def secondary_structure(sequence: str, backbone: Floats) -> NDArray[np.str_]:
     """One of HGIEBTSC a residue, or `UNRESOLVED` where a backbone atom is missing."""
-    import mdtraj
+    # `compute_dssp` wraps this, but takes ten times as long to find the atoms in a topology.
+    from mdtraj.geometry._geometry import _dssp
 
     states = np.full(len(sequence), UNRESOLVED)
     whole = np.isfinite(backbone).all(axis=(1, 2))
-    if whole.any():
-        prolines = np.array([*sequence])[whole] == "P"
-        topology = _backbone_topology(prolines.tobytes(), (*breaks(backbone[whole]).tolist(),))
-        frame = mdtraj.Trajectory(backbone[whole].reshape(1, -1, 3) / NANOMETRE, topology)
-        states[whole] = mdtraj.compute_dssp(frame, simplified=False)[0]
+    if count := np.count_nonzero(whole):
+        atoms = np.arange(4 * count, dtype=np.int32).reshape(count, 4)
+        stretches = np.bincount(breaks(backbone[whole]), minlength=count).cumsum()
+        states[whole] = list(
+            _dssp(
+                (backbone[whole].reshape(1, -1, 3) / NANOMETRE).astype(np.float32),
+                np.ascontiguousarray(atoms[:, [0, 2, 3]]),
+                np.ascontiguousarray(atoms[:, 1]),
+                (encode(sequence)[whole] == AMINO_ACIDS.index("P")).astype(np.int32),
+                stretches.astype(np.int32),
+            )
+        )
     return np.where(states == " ", "C", states)
 
 
@@ -58,18 +64,3 @@ def accessible_areas(residues: Sequence[Iterable[tuple[str, Sequence[float]]]]) 
         change_radii={e.symbol: r / NANOMETRE for e, r in zip(elements, radii, strict=True)},
     )
     return np.bincount(owners, areas, len(residues)) * NANOMETRE**2
-
-
-@lru_cache(maxsize=8)
-def _backbone_topology(prolines: bytes, starts: tuple[int, ...]) -> Any:
-    """Models of one protein mostly share one. Each unbroken stretch is a chain to MDTraj."""
-    import mdtraj
-
-    topology = mdtraj.Topology()
-    for index, proline in enumerate(prolines):
-        if index == 0 or index in starts:
-            chain = topology.add_chain()
-        residue = topology.add_residue("PRO" if proline else "ALA", chain)
-        for name in BACKBONE_ATOMS:
-            topology.add_atom(name, None, residue)
-    return topology

@@ -80,10 +80,10 @@ def training_chain(chain: Chain) -> Chain:
 def _measure_model(chain: str | None, model: models.Model) -> list[Measured]:
     chains = model.chains if chain is None else models.named(model.chains, chain)
     number = model.name.removeprefix(model.file)
-    return [_measure(models.chain_id(model.file, p.trace.chain) + number, p) for p in chains]
+    return [measure_chain(models.chain_id(model.file, p.trace.chain) + number, p) for p in chains]
 
 
-def _measure(name: str, protein: ProteinChain) -> Measured:
+def measure_chain(name: str, protein: ProteinChain) -> Measured:
     trace = protein.trace
     sequence, places = protein.whole_sequence()
     backbone = spread(trace.backbone, places, len(sequence))

@@ -36,6 +36,6 @@ def run(arguments: argparse.Namespace) -> None:
     first = list(islice(results, 2))
     available = [name for name in COLUMNS if name in first[0]]
     columns = plan.columns(available, default=available)
-    with plan.open(columns, Origin(), several=len(first) > 1) as write:
+    with plan.open(columns, Origin("measured"), several=len(first) > 1) as write:
         for result in chain(first, results):
             write(result)

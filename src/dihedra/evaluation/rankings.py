@@ -31,7 +31,7 @@ def evaluate_decoys(
 
 
 def evaluate(ranker: Ranker, sets: Sequence[Decoys], samples: int) -> Iterator[Figure]:
-    """A peer's score is taken in whichever direction suits it, so an energy needs no change of sign."""
+    """A peer's score is taken in whichever direction suits it, as an energy's is reversed."""
     ranking = ranker.rank_targets([decoys.target for decoys in sets], agree=True)
     by_name = {model.model: model for model in ranking}
     results: defaultdict[str, list[dict[str, float]]] = defaultdict(list)

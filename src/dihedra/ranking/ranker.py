@@ -13,7 +13,7 @@ from dihedra.encoder.contacts import ContactPredictor
 from dihedra.errors import DihedraError, DihedraWarning
 from dihedra.files import StrPath
 from dihedra.geometry import Floats
-from dihedra.prediction import Prediction
+from dihedra.prediction import Origin, Prediction
 from dihedra.predictor import Predictor
 from dihedra.processes import batched_map
 from dihedra.progress import progress_bar
@@ -59,12 +59,14 @@ class Ranker:
             message = f"{self.predictor.card.name} gives no {', '.join(self._lacking)}"
             warnings.warn(f"{message}: score rests on angles alone", DihedraWarning, stacklevel=4)
         self.predictor.prepare()
+        card = self.predictor.card
+        origin = Origin(card.name, card.version, card.thresholds)
         ranked, predictions = [], {}
         with progress_bar("Scoring", sum(len(t.members) for t in found), "models") as advance:
             for target, (prediction, expectation) in zip(found, self.expect(found), strict=True):
                 ranked += self._rank(target, expectation, agree, advance)
                 flat = {n: v for n, v in prediction.columns.items() if COLUMNS[n].kind != "list"}
-                predictions[target.name] = replace(prediction, columns=flat)
+                predictions[target.name] = replace(prediction, columns=flat, origin=origin)
         return Ranking(ranked, predictions)
 
     def expect(self, found: Iterable[Target]) -> Iterator[tuple[Prediction, Expectation]]:

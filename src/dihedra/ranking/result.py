@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from dihedra.prediction import Prediction
+from dihedra.prediction import Origin, Prediction
 
 SCORES = {
     "score": "Estimated GDT_TS, from 0 to 1, judged from this model alone",
@@ -73,6 +73,11 @@ class Ranking:
             *(CONSENSUS_SCORES if consensus else ()),
             *(["target"] if len(self.targets) > 1 else []),
         ]
+
+    @property
+    def origin(self) -> Origin:
+        """The model that predicted from the sequences."""
+        return next(iter(self.targets.values())).origin
 
     def of(self, target: str) -> list[RankedModel]:
         """The models of one target, best first."""

@@ -26,7 +26,7 @@ _ABSENT = [np.nan] * 3
 _UNPLACED = 9999
 _CIF = re.compile(r"(?:\s*#.*\n)*\s*data_", re.IGNORECASE)
 # gemmi reads what is not a number as 0.
-_BAD_COORDINATES = re.compile(r"\n(?:ATOM  |HETATM)(?!.{24}(?:[ \d-]{4}\.[\d ]{3}){3}).*")
+_BAD_COORDINATES = re.compile(r"\n(?:ATOM  |HETATM)(?!.{28}\..{7}\..{7}\.\d..).*")
 # Such as GROMACS's HISE and Amber's NALA, whose last letter gemmi would take for a chain's name.
 _FOUR_LETTER_NAME = re.compile(
     r"(\nATOM  .{11})(?:(ARG|AS[NP]|CYS|GL[NU]|HIS|LYS)[A-Z12]|[NC]([A-Z]{3}))"

@@ -23,7 +23,7 @@ def render(ranking: Ranking, author: str) -> str:
         "PFRMAT QA",
         f"TARGET {target}",
         f"AUTHOR {_word(author)}",
-        f"METHOD dihedra {__version__}, {ranking.targets[target].origin.model} model, {column}",
+        f"METHOD dihedra {__version__}, {ranking.origin.model} model, {column}",
         "MODEL 1",
         "QMODE 1",
         *(f"{_word(n)} {getattr(m, column):.3f}" for n, m in zip(names, ranking, strict=True)),

@@ -86,9 +86,9 @@ class RankingPlan:
 
     def _write(self, file: BinaryIO, form: str, ranking: Ranking) -> None:
         if form == "html":
-            from dihedra.report.ranking import write
+            from dihedra.report.ranking import write_ranking
 
-            write(file, ranking)
+            write_ranking(file, ranking, ranking.origin)
         elif form == "qa":
             file.write(casp_qa.render(ranking, self.author).encode())
         else:
@@ -147,12 +147,11 @@ def _write_parquet(file: BinaryIO, parts: Iterator[Table], ranking: Ranking) -> 
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    origin = next(iter(ranking.targets.values())).origin
     metadata = {
         "dihedra.ranking_version": str(FORMAT_VERSION),
         "dihedra.version": __version__,
-        "dihedra.model": origin.model,
-        "dihedra.model_version": origin.version,
+        "dihedra.model": ranking.origin.model,
+        "dihedra.model_version": ranking.origin.version,
     }
     first = pa.table(next(parts), metadata=metadata)
     with pq.ParquetWriter(file, first.schema, compression="zstd") as output:
