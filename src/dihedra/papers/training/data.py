@@ -11,11 +11,9 @@ from dihedra.papers.features import disorder_features
 from dihedra.papers.grids import M2
 from dihedra.papers.perceptron import Floats
 from dihedra.papers.profile_files import ProfileFiles
-from dihedra.papers.sources import ProfileSource
 from dihedra.papers.training.svm import Protein
 from dihedra.readers.chains import Chain
 from dihedra.readers.labels import Labelled
-from dihedra.readers.sequences import Record
 from dihedra.substitution import log_odds
 
 log = logging.getLogger(__name__)
@@ -71,9 +69,8 @@ def split_labelled(
     return training, held_out
 
 
-def with_features(items: Sequence[Labelled], source: ProfileSource, m2: M2) -> list[Protein]:
-    profiled = source(Record(item.id, item.sequence) for item in items)
+def with_features(items: Sequence[Labelled], profiles: Iterable[Floats], m2: M2) -> list[Protein]:
     return [
         Protein(disorder_features(item.sequence, profile, m2(item.sequence, profile)), item.values)
-        for item, (_, profile) in zip(items, profiled, strict=True)
+        for item, profile in zip(items, profiles, strict=True)
     ]

@@ -30,6 +30,7 @@ from dihedra.papers.first_stage import (
 from dihedra.papers.grids import BINS, M1, M2, bin_counts, m2_features
 from dihedra.papers.perceptron import Floats, Perceptron
 from dihedra.papers.training.descent import Examples, fit
+from dihedra.prediction import Prediction
 from dihedra.readers.chains import Chain
 from dihedra.residues import SS3_STATES
 
@@ -56,7 +57,6 @@ class Sample:
     @classmethod
     def of(cls, chain: Chain, profile: Floats) -> Self:
         observed = observe(chain)
-        bins = np.column_stack([angle.bin_of(observed[angle.name]) for angle in ANGLES])
         values = np.full((len(profile), OUTPUTS), np.nan, np.float32)
         states = observed.ss3[:, None] == list(SS3_STATES)
         values[:, SS3] = np.where(states.any(axis=1, keepdims=True), states, np.nan)
@@ -66,11 +66,16 @@ class Sample:
         values[:, DIRECTIONS] = np.column_stack([f(a) for a in radians for f in (np.sin, np.cos)])
         counts = np.column_stack([observed[name] for name in COUNTS])
         values[:, NEIGHBOURS] = (counts - COUNT_MEAN) / COUNT_SPREAD
-        known_bins = np.where(bins < 0, np.nan, bins).astype(np.float32)
-        return cls(chain.sequence, chain.cluster, profile, known_bins, values)
+        return cls(chain.sequence, chain.cluster, profile, true_bins(observed), values)
 
     def features(self) -> Floats:
         return residue_features(self.sequence, self.profile)
+
+
+def true_bins(observed: Prediction) -> Floats:
+    """Each angle's bin, or NaN: shape (L, 4)."""
+    bins = np.column_stack([angle.bin_of(observed[angle.name]) for angle in ANGLES])
+    return np.where(bins < 0, np.nan, bins).astype(np.float32)
 
 
 def assign_folds(samples: Sequence[Sample], count: int, seed: int) -> list[int]:

@@ -1,0 +1,1 @@
+"""Reproduce the two papers' results, into the marked places of a Markdown page."""
