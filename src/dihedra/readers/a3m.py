@@ -29,7 +29,9 @@ def parse(lines: Sequence[str], source: str) -> tuple[str, NDArray[np.float32]]:
     content = [line for line in lines if not line.startswith(("#", ";"))]
     if not content or not content[0].startswith(">"):
         raise DihedraError(f"{source}: not an A3M alignment, which starts with a '>' header")
-    entries = [entry for entry in SimpleFastaParser(iter(content)) if not _ANNOTATION.match(entry[0])]
+    entries = [
+        entry for entry in SimpleFastaParser(iter(content)) if not _ANNOTATION.match(entry[0])
+    ]
     query = entries[0][1].rstrip("*") if entries else ""
     if query != query.upper() or not query.strip("-."):
         raise DihedraError(f"{source}: the first sequence must be the query, all in capitals")

@@ -22,6 +22,8 @@ _SCORE = re.compile(r"-?\d+")
 
 def parse(lines: Sequence[str], source: str) -> tuple[str, NDArray[np.float32]]:
     """The sequence, and its scores. `lines` are stripped, and none is blank."""
+    if (count := sum(line.startswith(SIGNATURE) for line in lines)) > 1:
+        raise DihedraError(f"{source}: holds {count} profiles: give each its own file")
     start = 2 if lines[0].startswith(SIGNATURE) else 1
     if "".join(lines[start - 1 : start]).split()[:20] != list(AMINO_ACIDS):
         raise DihedraError(

@@ -84,7 +84,9 @@ def _first_stage(records: Iterable[Record]) -> Iterator[Prediction]:
     first = read_method(model_folder("m2"), M2).first
     for record in records:
         assert record.profile is not None
-        derived = Derivation(record.sequence, {}, point_grids(first(record.sequence, record.profile)))
+        derived = Derivation(
+            record.sequence, {}, point_grids(first(record.sequence, record.profile))
+        )
         columns = {name: derived[name] for name in available_columns(GRIDS)}
         yield Prediction(record.id, record.sequence, columns)
 

@@ -22,7 +22,9 @@ def run(study: Study) -> None:
             aucs = []
             for column in COLUMNS:
                 pairs = [(p[column], t.values) for p, t in zip(predictions, proteins, strict=True)]
-                aucs += [f for f in labels.evaluate(column, pairs, None, DRAWS) if f.metric == "auc"]
+                aucs += [
+                    f for f in labels.evaluate(column, pairs, None, DRAWS) if f.metric == "auc"
+                ]
             rows += [published(model.upper(), *figures), [model.upper(), *map(with_interval, aucs)]]
             smoothed = {
                 name: [window_mean(p[column]) for p in predictions]

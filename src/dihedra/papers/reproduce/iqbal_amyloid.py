@@ -44,7 +44,9 @@ def run(study: Study) -> None:
             axes.set(title=prediction.id, xlabel="Position", ylabel="Disorder", ylim=(0, 1))
             segment = prediction.disorder[first - 1 : last]
             means.append(segment.mean())
-            rows.append([prediction.id, f"{first}-{last}", f"{means[-1]:.2f}", f"{segment.std():.2f}"])
+            rows.append(
+                [prediction.id, f"{first}-{last}", f"{means[-1]:.2f}", f"{segment.std():.2f}"]
+            )
     rows.append(["Over the segments", "", f"{np.mean(means):.2f}", f"{np.std(means, ddof=1):.2f}"])
     rows.append(published("Over the paper's seven", "", "0.45", "0.20"))
     study.page.table("amyloid", ["protein", "segment", "mean disorder", "deviation"], rows)

@@ -92,7 +92,9 @@ def _radius_scan(study: Study, pairs: Pairs) -> None:
     for metric, title in metrics.items():
         by_radius = {radius: step[metric] for radius, step in zip(RADII, scan, strict=True)}
         best = max(by_radius, key=by_radius.__getitem__)
-        rows.append([title, str(best), f"{by_radius[best]:.3f}", f"{by_radius[CONTACT_RADIUS]:.3f}"])
+        rows.append(
+            [title, str(best), f"{by_radius[best]:.3f}", f"{by_radius[CONTACT_RADIUS]:.3f}"]
+        )
     study.page.table("radius", ["", "best radius", "there", f"at {CONTACT_RADIUS}"], rows)
 
 
@@ -112,7 +114,9 @@ def _means_by_order(study: Study, pairs: Pairs, regions: NDArray[Any]) -> None:
     for name, (label, shortest, longest, theirs) in _REGION_MEANS.items():
         lengths = regions["length"]
         chosen = regions[(regions["label"] == label) & (lengths >= shortest) & (lengths <= longest)]
-        rows.append([name, f"{len(chosen):,}", *published(theirs), mean(chosen, np.ones(len(chosen)))])
+        rows.append(
+            [name, f"{len(chosen):,}", *published(theirs), mean(chosen, np.ones(len(chosen)))]
+        )
     study.page.table("order", [f"{len(pairs)} proteins", "count", "paper", "mean PSEE"], rows)
 
 

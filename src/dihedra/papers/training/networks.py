@@ -154,11 +154,7 @@ def _grid_loss(logits: Tensor, bins: Tensor) -> Tensor:
 def _real_loss(linear: Tensor, targets: Tensor) -> Tensor:
     known, targets = targets.isfinite(), targets.nan_to_num()
     values = torch.hstack(
-        [
-            linear[:, RSA].sigmoid(),
-            linear[:, DIRECTIONS].tanh(),
-            linear[:, NEIGHBOURS]
-        ]
+        [linear[:, RSA].sigmoid(), linear[:, DIRECTIONS].tanh(), linear[:, NEIGHBOURS]]
     )
     real = slice(SS3.stop, None)
     errors = (values - targets[:, real]).square() * known[:, real] * _ERROR_WEIGHTS[real]

@@ -52,7 +52,9 @@ def fit_machine(
     searched = rows[: max(FEWEST_TO_SEARCH, round(SEARCH_SHARE * len(rows)))][:MOST_RESIDUES]
     cost, gamma = _search(inputs[searched], labels[searched], owners[searched])
     used = rows[:MOST_RESIDUES]
-    log.info("Fitting the SVM to %d of %d residues: C %g, gamma %g", len(used), len(rows), cost, gamma)
+    log.info(
+        "Fitting the SVM to %d of %d residues: C %g, gamma %g", len(used), len(rows), cost, gamma
+    )
     fitted = SVC(C=cost, kernel="precomputed").fit(_kernel(inputs[used], gamma), labels[used])
 
     kept, centres = _rows_in_reach(used[fitted.support_], len(residues))
@@ -120,4 +122,6 @@ def _calibrate(machine: Machine, held_out: Sequence[Protein]) -> tuple[Machine, 
     machine = replace(machine, slope=float(platt.coef_[0, 0]), intercept=float(platt.intercept_[0]))
     false, true, thresholds = roc_curve(labels, machine.probabilities(margins))
     best = 1 + (true - false)[1:].argmax()
-    return replace(machine, threshold=float(thresholds[best])), float(roc_auc_score(labels, margins))
+    return replace(machine, threshold=float(thresholds[best])), float(
+        roc_auc_score(labels, margins)
+    )

@@ -57,7 +57,9 @@ def train(
     with threadpool_limits(resources.threads):
         if data.chains:
             searching = resources.database is not None
-            samples = _samples(data.chains, holdout or (), data.max_residues, source, searching, seed)
+            samples = _samples(
+                data.chains, holdout or (), data.max_residues, source, searching, seed
+            )
             method = (fit_m1 if kind == "m1" else fit_m2)(samples, epochs or EPOCHS, seed)
             backgrounds = bin_frequencies(samples)
             residues = sum(len(sample.sequence) for sample in samples)
