@@ -48,6 +48,13 @@ def _count(name: str, description: str) -> Column:
 
 
 _TABLE = (
+    Column("chain", "numbering", "The chain's name in a structure file", kind="letter"),
+    Column(
+        "number",
+        "numbering",
+        "The residue's number in a structure file, with any insertion code; empty if unresolved",
+        kind="letter",
+    ),
     Column("ss3", "structure", "Helix (H), strand (E) or coil (C)", default=True, kind="letter"),
     Column("p_helix", "structure", "Probability of DSSP's H, G or I", default=True),
     Column("p_strand", "structure", "Probability of DSSP's E or B", default=True),
@@ -86,7 +93,7 @@ KEYS = ("id", "position", "residue")
 COLUMNS = {column.name: column for column in _TABLE}
 GROUPS = {
     "default": [column.name for column in _TABLE if column.default],
-    "all": [column.name for column in _TABLE if column.kind != "list"],
+    "all": [c.name for c in _TABLE if c.kind != "list" and c.group != "numbering"],
     **{
         group: [column.name for column in _TABLE if column.group == group]
         for group in dict.fromkeys(column.group for column in _TABLE)

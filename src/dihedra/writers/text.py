@@ -1,53 +1,55 @@
 """TSV and CSV: a header, then a row a residue. A missing number is `NaN`."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any, BinaryIO
+from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
-from dihedra.columns import COLUMNS, KEYS, Column
+from dihedra.columns import COLUMNS, KEYS
 from dihedra.prediction import Prediction
-from dihedra.writers.base import Provenance, Write
+from dihedra.writers import cells
+from dihedra.writers.base import SCALARS, Context, Format, streaming
 
-FORMULA_STARTS = ("=", "+", "-", "@")
-
-
-@contextmanager
-def writer(
-    separator: str, file: BinaryIO, names: Sequence[str], provenance: Provenance
-) -> Iterator[Write]:
-    columns = [COLUMNS[name] for name in names]
-    row_format = separator.join(["", "%d", "%s", *map(_cell_format, columns)]) + "\n"
-
-    def write(prediction: Prediction) -> None:
-        cells = [_cells(column, prediction[column.name]) for column in columns]
-        rows = zip(range(1, len(prediction) + 1), prediction.sequence, *cells, strict=True)
-        name = as_text(prediction.id, separator)
-        file.write(
-            "".join(name + (row_format % row).replace("nan", "NaN") for row in rows).encode()
-        )
-        file.flush()
-
-    file.write((separator.join([*KEYS, *names]) + "\n").encode())
-    yield write
-
-
-def _cell_format(column: Column) -> str:
-    return {"number": f"%.{column.decimals}f", "letter": "%s", "flag": "%d"}[column.kind]
-
-
-def _cells(column: Column, values: NDArray[Any]) -> list[Any]:
-    if column.kind == "number":
-        values = values.astype(np.float64).round(column.decimals) + 0.0  # no "-0.000"
-    return list(values.tolist())
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def as_text(name: str, separator: str) -> str:
     # Quotes alone do not stop a spreadsheet from running a formula.
     if name.startswith(FORMULA_STARTS):
         name = "'" + name
-    if separator in name or '"' in name:
+    if any(special in name for special in (separator, '"', "\n", "\r")):
         name = '"' + name.replace('"', '""') + '"'
     return name
+
+
+def line(values: Iterable[str | int | float], separator: str) -> str:
+    """A row of a small table."""
+
+    def cell(value: str | int | float) -> str:
+        if isinstance(value, float):
+            return f"{value:z.3f}".replace("nan", "NaN")
+        return as_text(value, separator) if isinstance(value, str) else str(value)
+
+    return separator.join(map(cell, values)) + "\n"
+
+
+def _header(separator: str, context: Context) -> str:
+    return line([*KEYS, *context.columns], separator)
+
+
+def _render(separator: str, prediction: Prediction, context: Context) -> bytes:
+    columns = cells.keys(prediction.sequence)
+    for name, values in prediction.columns.items():
+        if name == "chain":
+            values = np.array([as_text(chain, separator) for chain in values.tolist()])
+        columns.append(cells.of_column(COLUMNS[name], values))
+    return cells.rows(columns, separator, as_text(prediction.id, separator) + separator)
+
+
+def _format(name: str, suffixes: list[str], separator: str) -> Format:
+    writer = streaming(partial(_render, separator), partial(_header, separator))
+    return Format(name, suffixes, writer, holds=SCALARS, default=None)
+
+
+TSV = _format("tsv", [".tsv", ".txt"], "\t")
+CSV = _format("csv", [".csv"], ",")
