@@ -10,6 +10,8 @@ from dihedra import DihedraError, DihedraWarning, Predictor
 from dihedra.columns import COLUMNS
 from dihedra.grid import ANGLES
 
+PREDICTED = [name for name, column in COLUMNS.items() if column.group != "numbering"]
+
 
 @pytest.fixture(scope="module")
 def predictor(tiny_model):
@@ -19,7 +21,7 @@ def predictor(tiny_model):
 @pytest.mark.parametrize("length", [1, 2, 3, 4, 76, 2500])
 def test_columns_are_whole_and_agree_with_each_other(predictor, length):
     p = predictor.predict(random_sequence(length))
-    assert list(p.columns) == list(COLUMNS)
+    assert list(p.columns) == PREDICTED
     assert {len(values) for values in p.columns.values()} == {length}
     for angle in ANGLES:
         assert p[f"{angle.name}_grid"].shape == (length, angle.bins)
@@ -46,7 +48,7 @@ def test_a_result_depends_on_neither_company_nor_threads(tiny_model):
     for threads in (1, 2):
         together = Predictor(tiny_model, threads=threads).predict_many(sequences)
         for first, second in zip(alone, together, strict=True):
-            for name in COLUMNS:
+            for name in PREDICTED:
                 assert_array_equal(first[name], second[name])
 
 

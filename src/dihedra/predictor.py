@@ -1,9 +1,10 @@
 """From sequences to predictions."""
 
+import os
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from dihedra import models
+from dihedra import models, papers
 from dihedra.card import DEFAULT_MODEL, Card, model_folder, shipped_models
 from dihedra.columns import resolve
 from dihedra.errors import DihedraError
@@ -11,7 +12,7 @@ from dihedra.files import StrPath
 from dihedra.models.base import Resources
 from dihedra.outputs import Derivation, available_columns, source_of
 from dihedra.parallel import usable_cores
-from dihedra.prediction import Prediction
+from dihedra.prediction import Origin, Prediction
 from dihedra.readers.sequences import Record, Sequences, read_sequence
 
 
@@ -21,7 +22,8 @@ class Predictor:
     `model` is a shipped model's name, or a folder that `dihedra train` wrote. `columns` are column
     or group names (default: all that the model has, grids included). `threads` defaults to every
     core. `device` is "auto", "cpu" or "cuda". `encoder_dir` holds ESM-2's `model.safetensors`, to
-    use in place of a download.
+    use in place of a download. The papers' models take `profiles` (files or folders), or a
+    `database` for PSI-BLAST to search.
     """
 
     def __init__(
@@ -32,6 +34,8 @@ class Predictor:
         threads: int | None = None,
         device: str = "auto",
         encoder_dir: StrPath | None = None,
+        profiles: StrPath | Iterable[StrPath] = (),
+        database: StrPath | None = None,
     ) -> None:
         if threads is not None and threads < 1:
             raise DihedraError("threads must be 1 or more")
@@ -41,7 +45,11 @@ class Predictor:
         available = available_columns(self.card.outputs)
         self.columns = available if columns is None else resolve(columns, available)
         self._sources = sorted({source_of(column, self.card.outputs) for column in self.columns})
-        self._model = models.load(folder, self.card, Resources(self.threads, device, encoder_dir))
+        self.origin = Origin(self.card.name, self.card.version, self.card.thresholds)
+        self.takes_profiles = self.card.kind in papers.KINDS
+        paths = (profiles,) if isinstance(profiles, str | os.PathLike) else tuple(profiles)
+        resources = Resources(self.threads, device, encoder_dir, paths, database)
+        self._model = models.load(folder, self.card, resources)
 
     def prepare(self) -> None:
         """Download and quantise the encoder now, if need be, and not at the first prediction."""
@@ -50,12 +58,12 @@ class Predictor:
     def predict(self, sequence: str, id: str | None = None) -> Prediction:
         """Predict one protein, given as its letters or as one FASTA record."""
         record = read_sequence(sequence)
-        (prediction,) = self.predict_records([Record(id or record.id, record.sequence)])
+        (prediction,) = self.predict_records([record._replace(id=id or record.id)])
         return prediction
 
     def predict_file(self, *paths: StrPath) -> Iterator[Prediction]:
         """Stream the proteins of FASTA files, in order. All are checked before the first result."""
-        with Sequences(paths) as sequences:
+        with Sequences(paths, profiles=self.takes_profiles) as sequences:
             yield from self.predict_records(sequences)
 
     def predict_many(self, sequences: Iterable[str]) -> Iterator[Prediction]:
@@ -67,7 +75,7 @@ class Predictor:
         for record, outputs in self._model.outputs(records, self._sources):
             derived = Derivation(record.sequence, self.card.thresholds, outputs)
             columns = {name: derived[name] for name in self.columns}
-            yield Prediction(record.id, record.sequence, columns)
+            yield Prediction(record.id, record.sequence, columns, self.origin)
 
 
 def predict(sequence: str, model: StrPath = DEFAULT_MODEL) -> Prediction:

@@ -26,9 +26,8 @@ def run(arguments: argparse.Namespace) -> None:
     if encoder is None:
         log.info("%s has no encoder: there is nothing to %s", arguments.model, arguments.action)
     elif arguments.action == "download":
-        log.info(
-            "%s is ready in %s", encoder.name, cache.prepare(encoder, arguments.encoder_dir).parent
-        )
+        graph = cache.prepare(encoder, arguments.encoder_dir, contacts=True)
+        log.info("%s is ready in %s", encoder.name, graph.parent)
     else:
         freed = cache.stored_bytes(encoder)
         cache.remove(encoder)

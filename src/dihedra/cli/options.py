@@ -55,11 +55,25 @@ def add_device(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_profiles(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("profiles, for m1, m2 and dispredict2 (default: estimated)")
+    group.add_argument(
+        "--profile",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="a .pssm, .hhm or .a3m file, or a folder of them; may be repeated",
+    )
+    group.add_argument("--database", type=Path, metavar="BLASTDB", help="search it with psiblast")
+
+
 def add_predictor(parser: argparse.ArgumentParser) -> None:
     add_model(parser)
     add_threads(parser)
     add_device(parser)
     add_encoder_dir(parser)
+    add_profiles(parser)
 
 
 def predictor(arguments: argparse.Namespace, columns: str | None = None) -> Predictor:
@@ -69,6 +83,8 @@ def predictor(arguments: argparse.Namespace, columns: str | None = None) -> Pred
         threads=arguments.threads,
         device=arguments.device,
         encoder_dir=arguments.encoder_dir,
+        profiles=arguments.profile,
+        database=arguments.database,
     )
 
 

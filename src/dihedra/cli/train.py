@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from dihedra import papers
 from dihedra.card import DEFAULT_MODEL
 from dihedra.cli import options
 from dihedra.errors import DihedraError
@@ -31,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--model",
-        choices=PRESETS,
+        choices=[*PRESETS, *papers.KINDS],
         default=DEFAULT_MODEL,
         help="the shipped model whose design to train (default: %(default)s)",
     )
@@ -65,11 +66,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     group = parser.add_argument_group("settings (default: those of --model)")
     for name, (minimum, text) in _NUMBERS.items():
-        flag = "--" + name.replace("_", "-")
-        group.add_argument(flag, type=options.at_least(minimum), metavar="N", help=text)
+        group.add_argument(_flag(name), type=options.at_least(minimum), metavar="N", help=text)
     options.add_threads(parser)
     options.add_device(parser)
     options.add_encoder_dir(parser)
+    options.add_profiles(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -86,8 +87,34 @@ def run(arguments: argparse.Namespace) -> None:
         arguments.teacher,
         arguments.unlabelled,
     )
-    resources = Resources(arguments.threads, arguments.device, arguments.encoder_dir)
-    train(arguments.output, data, _settings(arguments), resources)
+    resources = Resources(
+        arguments.threads,
+        arguments.device,
+        arguments.encoder_dir,
+        tuple(arguments.profile),
+        arguments.database,
+    )
+    if arguments.model in papers.KINDS:
+        from dihedra.papers.training.train import train as train_paper_model
+
+        _refuse(arguments, "teacher", "unlabelled", *sorted(_NUMBERS.keys() - {"seed", "epochs"}))
+        seed = arguments.seed or 0
+        train_paper_model(
+            arguments.model, arguments.output, data, resources, seed, arguments.epochs
+        )
+    else:
+        _refuse(arguments, "profile", "database")
+        train(arguments.output, data, _settings(arguments), resources)
+
+
+def _refuse(arguments: argparse.Namespace, *names: str) -> None:
+    for name in names:
+        if getattr(arguments, name):
+            raise DihedraError(f"{_flag(name)} does not apply to --model {arguments.model}")
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
 
 
 def _settings(arguments: argparse.Namespace) -> Settings:

@@ -16,6 +16,9 @@ class Resources:
     threads: int
     device: str = "auto"
     encoder_dir: StrPath | None = None
+    # Where the papers' models get their profiles.
+    profiles: tuple[StrPath, ...] = ()
+    database: StrPath | None = None
 
 
 class Model(Protocol):

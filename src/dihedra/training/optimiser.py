@@ -1,6 +1,7 @@
 """Muon for the hidden matrices, and AdamW for the rest."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 import torch
@@ -19,10 +20,16 @@ ADAM_PACE = 2
 
 
 class Muon(torch.optim.Optimizer):
-    """Each group's matrices share a shape, and are updated as one stack.
+    """Updates matrices of one shape as a stack.
 
     PyTorch's own takes them one by one, and in bfloat16, which most processors only emulate.
     """
+
+    def __init__(self, matrices: Iterable[Tensor], rates: dict[str, float]) -> None:
+        by_shape = defaultdict(list)
+        for matrix in matrices:
+            by_shape[matrix.shape].append(matrix)
+        super().__init__([{"params": alike} for alike in by_shape.values()], rates)
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> None:  # type: ignore[override]
@@ -42,16 +49,16 @@ class Muon(torch.optim.Optimizer):
 
 
 def optimisers(network: Network, settings: Settings) -> list[torch.optim.Optimizer]:
-    hidden, rest = defaultdict(list), []
+    hidden, rest = [], []
     for name, weights in network.named_parameters():
         *_, layer, kind = name.split(".")
         if kind == "matrix" and layer not in ("structure", "labels"):
-            hidden[weights.shape].append(weights)
+            hidden.append(weights)
         else:
             rest.append(weights)
     rates = {"lr": settings.learning_rate, "weight_decay": settings.weight_decay}
     return [
-        Muon([{"params": alike} for alike in hidden.values()], rates),
+        Muon(hidden, rates),
         torch.optim.AdamW(
             rest, ADAM_PACE * settings.learning_rate, (0.9, 0.98), weight_decay=0, fused=True
         ),
