@@ -66,7 +66,7 @@ def test_reads_as_the_clean_file(read, content):
 
 def test_a_bare_sequence_is_named_after_its_file(read):
     assert read(f"{UBIQUITIN[:60]}\n{UBIQUITIN[60:]}") == [("my_input", UBIQUITIN)]
-    assert read_sequence(UBIQUITIN.lower()) == ("sequence", UBIQUITIN)
+    assert read_sequence(UBIQUITIN.lower())[:2] == ("sequence", UBIQUITIN)
 
 
 @pytest.mark.parametrize("name", ["sp|P04637|P53_HUMAN", "../é:\"x',<script>", "=1+1"])

@@ -65,14 +65,12 @@ def psee(
     """
     codes = encode(sequence)
     known = (codes != UNKNOWN) & np.isfinite(rsa)
-    codes = np.where(known, codes, 0)
+    codes = np.where(known, codes, 0).astype(np.intp)
     burial = np.where(known, 1 - rsa, 0)
-    total = np.zeros(len(sequence))
-    neighbours = np.zeros(len(sequence))
-    for distance in range(1, radius + 1):
-        earlier, later = slice(None, -distance), slice(distance, None)
-        for own, other in (earlier, later), (later, earlier):
-            total[own] += pair_energy[codes[own], codes[other]] * burial[other]
-            neighbours[own] += known[other]
+    steps = np.r_[-radius:0, 1 : radius + 1]
+    others = np.arange(len(sequence)) + steps[:, None]
+    counts = known.take(others, mode="clip") & (others >= 0) & (others < len(sequence))
+    pairs = pair_energy.take(codes * pair_energy.shape[1] + codes.take(others, mode="clip"))
+    total = (pairs * burial.take(others, mode="clip") * counts).sum(axis=0)
     with np.errstate(invalid="ignore"):
-        return np.where(known, burial * total / neighbours, np.nan).astype(np.float32)
+        return np.where(known, burial * total / counts.sum(axis=0), np.nan).astype(np.float32)

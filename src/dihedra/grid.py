@@ -49,33 +49,36 @@ class Angle:
     def point_estimate(self, grid: Floats) -> Floats:
         """The angle with the least expected error: shape (L,)."""
         # The expected error's slope is the mass behind a point less the mass ahead of it. That is
-        # linear within a bin, so each bin's lowest point has a closed form.
-        behind = _cumulative(grid)
+        # linear within a bin, so each minimum, where it rises through zero, has a closed form.
+        below = _cumulative(grid)
         if self.circular:
             half = self.bins // 2
-            behind = behind - np.hstack([behind[:, half:-1] - 1, behind[:, : half + 1]])
-        slope = 2 * behind - 1
-        left, right = slope[:, :-1], slope[:, 1:]
-        rise = right - left
-        offset = np.divide(-left, rise, out=np.zeros_like(rise), where=rise > 0).clip(0, 1)
-        error_at_edge = _cumulative((left + right) / 2)[:, :-1]
-        best = (error_at_edge + offset * (left + rise * offset / 2)).argmin(axis=1)
-        return np.asarray(self.start + BIN_WIDTH * (best + offset[np.arange(len(grid)), best]))
+            slope = 1 - 2 * (below[:, half:-1] - below[:, :half])
+            slope = np.hstack([slope, -slope, slope[:, :1]])
+        else:
+            slope = 2 * below - 1
+        falling = slope < 0
+        rows, bins = np.divmod(np.flatnonzero(falling[:, :-1] > falling[:, 1:]), self.bins)
+        left, right = slope[rows, bins], slope[rows, bins + 1]
+        offset = left / (left - right)
+        error = slope.cumsum(axis=1)[rows, bins] - left * (1 - offset) / 2
+        worst_first = np.argsort(-error, kind="stable")
+        places = np.zeros(len(grid))
+        places[rows[worst_first]] = (bins + offset)[
+            worst_first
+        ]  # of a row's minima, the last stays
+        return self.start + BIN_WIDTH * places
 
     def confidence(self, grid: Floats, estimate: Floats) -> Floats:
         """The probability of lying within `CONFIDENCE_RADIUS` of `estimate`: shape (L,)."""
-        cumulative = _cumulative(grid)
-        rows = np.arange(len(grid))
-
-        def mass_below(degrees: Floats) -> Floats:
-            place = (degrees - self.start) / BIN_WIDTH
-            turns, place = np.divmod(place, self.bins) if self.circular else (0, place)
-            bins = np.clip(place.astype(np.intp), 0, self.bins - 1)
-            within = np.clip(place - bins, 0, 1)
-            return np.asarray(turns + cumulative[rows, bins] + within * grid[rows, bins])
-
-        mass = mass_below(estimate + CONFIDENCE_RADIUS) - mass_below(estimate - CONFIDENCE_RADIUS)
-        return mass.clip(0, 1)
+        reach = CONFIDENCE_RADIUS // BIN_WIDTH
+        own_bin, offset = np.divmod((estimate - self.start) / BIN_WIDTH, 1)
+        near = own_bin.astype(np.intp) + np.arange(-reach, reach + 1)[:, None]
+        masses = grid[np.arange(len(grid)), near % self.bins]
+        if not self.circular:
+            masses *= (near >= 0) & (near < self.bins)
+        mass = masses.sum(axis=0) - offset * masses[0] - (1 - offset) * masses[-1]
+        return np.asarray(mass.clip(0, 1))
 
 
 PHI = Angle("phi", circular=True, residues_before=1, residues_after=0)
@@ -111,6 +114,6 @@ def mixture_factors(mixture: Floats) -> tuple[Floats, Floats]:
 
 def _cumulative(values: Floats) -> Floats:
     """Sums up to each bin edge: shape (L, bins + 1)."""
-    sums = np.zeros((len(values), values.shape[1] + 1))
-    np.cumsum(values, axis=1, dtype=np.float64, out=sums[:, 1:])
+    sums = np.zeros((len(values), values.shape[1] + 1), values.dtype)
+    np.cumsum(values, axis=1, out=sums[:, 1:])
     return sums

@@ -41,7 +41,7 @@ class Inference(nn.Module):
     def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
         mean = average(self.network(Inputs(*inputs)))
         values = {
-            "ramachandran": torch.cat([mean["phi"], mean["psi"]], dim=1).flatten(1),
+            "ramachandran": torch.cat([mean["phi"].flatten(1), mean["psi"].flatten(1)], dim=1),
             "phi_grid": mean["phi"].sum(1),
             "psi_grid": (mean["psi"] * mean["mixture"][:, :, None]).sum(1),
             "theta_grid": mean["theta"],

@@ -3,7 +3,6 @@
 import re
 import string
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from typing import NamedTuple
 
 from dihedra.errors import DihedraError
@@ -30,9 +29,7 @@ class Entry(NamedTuple):
 
 def parse(lines: Iterable[str], source: str) -> Iterator[Entry]:
     """`source` names the input in error messages."""
-    from Bio.SeqIO.FastaIO import SimpleFastaParser
-
-    for title, letters in SimpleFastaParser(_plain_fasta(lines, source)):
+    for title, letters in _records(_content(lines, source), source):
         name = next(iter(title.split()), "")
         if _NOT_TEXT.search(name):
             raise DihedraError(f"{source}: the id {name[:60]!r} is not UTF-8 text: save it as such")
@@ -41,26 +38,29 @@ def parse(lines: Iterable[str], source: str) -> Iterator[Entry]:
         yield Entry(name, letters.upper())
 
 
-def _plain_fasta(lines: Iterable[str], source: str) -> Iterator[str]:
-    """Headers, and lines of nothing but residues. A bare sequence gets an empty header."""
-    content = _content(lines, source)
-    bare: list[str] = []
+def _records(content: Iterable[str], source: str) -> Iterator[tuple[str, str]]:
+    """Titles and letters. Biopython would do this part, but its import doubles our start-up."""
+    title: str | None = None
+    rows: list[str] = []
     for line in content:
-        if line.startswith(">"):
-            if bare:
-                raise DihedraError(f"{source}: there is text before the first '>' header")
-            yield from chain([line], content)
-            return
-        bare.append(line)
-    if bare:
+        if not line.startswith(">"):
+            rows.append(line)
+            continue
+        if title is not None:
+            yield title, "".join(rows)
+        elif rows:
+            raise DihedraError(f"{source}: there is text before the first '>' header")
+        title, rows = line[1:], []
+    if title is None and rows:
         # One wrapped sequence has even lines. Anything else may be a name, or a list of sequences.
-        width = len(bare[0])
-        if any(len(line) != width for line in bare[:-1]) or len(bare[-1].rstrip("*")) > width:
+        width = len(rows[0])
+        if any(len(row) != width for row in rows[:-1]) or len(rows[-1].rstrip("*")) > width:
             raise DihedraError(
                 f"{source}: lines of uneven length and no header, so this may be several "
                 "sequences or not FASTA: put a '>name' line above each sequence"
             )
-        yield from [">", *bare]
+    if title is not None or rows:
+        yield title or "", "".join(rows)
 
 
 def _content(lines: Iterable[str], source: str) -> Iterator[str]:

@@ -12,6 +12,7 @@ from dihedra.errors import DihedraError
 from dihedra.files import staged
 from dihedra.network.network import Network
 from dihedra.progress import progress_bar
+from dihedra.training.calibration import blend_disorder, soften
 from dihedra.training.corpus import Batch, Corpus
 from dihedra.training.loss import terms, total
 from dihedra.training.optimiser import optimisers
@@ -70,7 +71,6 @@ def fit(network: Network, corpora: Corpora, settings: Settings, checkpoint: Path
     everything = [corpora.training, *filter(None, [corpora.taught])]
     epochs = [everything] * settings.epochs + [[corpora.training]] * settings.finishing_epochs
     sizes = [sum(corpus.residues for corpus in epoch) for epoch in epochs]
-    report = None
     for epoch in range(done, len(epochs)):
         rng = np.random.default_rng([settings.seed, epoch])
         torch.manual_seed(rng.integers(2**32))
@@ -87,7 +87,11 @@ def fit(network: Network, corpora: Corpora, settings: Settings, checkpoint: Path
             torch.save((epoch + 1, [owner.state_dict() for owner in stateful]), draft)
         report = validate(network, corpora.validation, corpora.scores, settings.batch_residues)
         log.info("Epoch %d, on validation: %s", epoch + 1, report)
-    return report or validate(network, corpora.validation, corpora.scores, settings.batch_residues)
+    soften(network, corpora.validation, corpora.scores, settings.batch_residues)
+    blend_disorder(network, corpora.validation, settings.batch_residues)
+    report = validate(network, corpora.validation, corpora.scores, settings.batch_residues)
+    log.info("Calibrated, on validation: %s", report)
+    return report
 
 
 def standardise(network: Network, corpus: Corpus, settings: Settings) -> None:

@@ -46,13 +46,16 @@ def validate(
             sums[name].append(torch.stack([(losses * known).sum(), known.sum()]))
         for name in targets.keys() & {*network.labels} - {*scores}:
             pairs[name].append(torch.stack([targets[name], mean[name].sigmoid()]))
+        if {"disorder", "idr"} <= targets.keys():  # whole proteins, as in CAID's Disorder-PDB
+            truth = targets["disorder"].where(targets["idr"].isfinite(), torch.nan)
+            pairs["disorder_with_idr"].append(torch.stack([truth, mean["disorder"].sigmoid()]))
     aucs = {}
     thresholds = {name: DEFAULT_THRESHOLD for name in PROBABILITIES if name in network.labels}
     for name in sorted(pairs):
-        truth, predicted = torch.cat(pairs[name], dim=1).cpu().numpy()
-        if 0 in truth and 1 in truth:
-            known = np.isfinite(truth)
-            curve = Ranking(truth[known], predicted[known]).curve()
+        marks, predicted = torch.cat(pairs[name], dim=1).cpu().numpy()
+        if 0 in marks and 1 in marks:
+            marked = np.isfinite(marks)
+            curve = Ranking(marks[marked], predicted[marked]).curve()
             aucs[name] = curve.auc()
             if name in thresholds:
                 thresholds[name] = round(curve.best_threshold(), 3)
