@@ -1,6 +1,6 @@
 """Compare `dihedra measure` with mkdssp, which sees each protein chain alone.
 
-    python benchmarks/dssp.py STRUCTURE_OR_FOLDER...
+python benchmarks/dssp.py STRUCTURE_OR_FOLDER...
 """
 
 import subprocess

@@ -75,7 +75,9 @@ def fit_whole(cases: list[Case], names: list[str]) -> dict[str, float]:
     coverage = np.array([each.weights.sum() for each in terms])
     truth = np.concatenate([case.decoys.gdt_ts for case in cases]) / 100
     # A model is named TARGET/SERVER_modelN.pdb.
-    servers = [c.name.rpartition("model")[0] for case in cases for c, _ in case.decoys.target.members]
+    servers = [
+        c.name.rpartition("model")[0] for case in cases for c, _ in case.decoys.target.members
+    ]
     _, groups = np.unique(servers, return_inverse=True)
 
     def residuals(logits, weights):

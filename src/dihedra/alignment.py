@@ -11,7 +11,6 @@ from dihedra.residues import UNKNOWN, encode
 Places = NDArray[np.intp]  # for each residue, its index in the sequence, or `NOWHERE`
 
 NOWHERE = -1
-WORD = 6
 SAME_PROTEIN = 0.9  # the share of identical residues
 # A gap costs the same at any length, and nothing where the chain is broken.
 MATCH, MISMATCH, GAP = 4, -4, -14
@@ -31,13 +30,9 @@ def identical(residues: str, places: Places, sequence: str) -> NDArray[np.bool_]
     return np.asarray((places != NOWHERE) & (encode(residues) == encode(sequence)[places]))
 
 
-def share_a_word(residues: str, sequence: str) -> bool:
-    """A quick test that any two forms of one protein pass, and few pairs of different ones."""
-    size = min(WORD, len(residues), len(sequence))
-    return any(residues[at : at + size] in sequence for at in range(len(residues) - size + 1))
-
-
-def spread(values: NDArray[Any], places: Places, length: int, fill: object = np.nan) -> NDArray[Any]:
+def spread(
+    values: NDArray[Any], places: Places, length: int, fill: object = np.nan
+) -> NDArray[Any]:
     """Each residue's value at its place, and `fill` elsewhere."""
     result = np.full((length, *values.shape[1:]), fill, values.dtype)
     result[places[places != NOWHERE]] = values[places != NOWHERE]

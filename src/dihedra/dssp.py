@@ -51,7 +51,7 @@ def accessible_areas(residues: Sequence[Iterable[tuple[str, Sequence[float]]]]) 
     residue = topology.add_residue("UNK", topology.add_chain())
     # MDTraj ends the process if two atoms coincide.
     atoms = {
-        tuple(np.round(place, 1)): (place, name, owner)
+        tuple(round(x, 3) for x in place): (place, name, owner)
         for owner, members in enumerate(residues)
         for name, place in members
     }

@@ -33,7 +33,9 @@ def run(arguments: argparse.Namespace) -> None:
         arguments.files, arguments.chain, arguments.all_models, arguments.threads
     )
     results = (measured.result() for measured in chains)
-    first = list(islice(results, 2))
+    # Regions are checked against every chain before anything is written.
+    first = list(islice(results, None if plan.user_regions else 2))
+    plan.user_regions.check((result.id, len(result)) for result in first)
     available = [name for name in COLUMNS if name in first[0]]
     columns = plan.columns(available, default=available)
     with plan.open(columns, Origin("measured"), several=len(first) > 1) as write:

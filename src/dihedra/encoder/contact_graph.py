@@ -26,7 +26,9 @@ def write_contact_graph(spec: EncoderSpec, checkpoint: Path, encoder: Path, targ
     builder = _Builder(spec, list(model.graph.node), list(model.graph.initializer))
     total = builder.constant(bias)
     attentions = [node for node in model.graph.node if node.op_type == "MultiHeadAttention"]
-    for attention, heads in zip(attentions, weights.reshape(-1, spec.attention_heads), strict=False):
+    for attention, heads in zip(
+        attentions, weights.reshape(-1, spec.attention_heads), strict=False
+    ):
         total = builder.node("Add", total, builder.layer(*attention.input[:2], heads))
     builder.nodes.append(helper.make_node("Sigmoid", [total], ["contacts"]))
     output = helper.make_tensor_value_info("contacts", TensorProto.FLOAT, ["L", "L"])

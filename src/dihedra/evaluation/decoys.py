@@ -54,7 +54,9 @@ def read_decoys(table: Path, workers: int = 1) -> list[Decoys]:
             causes = (cause for path, cause in skipped.items() if path.endswith(f"{name}/{model}"))
             raise DihedraError(f"{source}: {name}/{model}: {next(causes, 'not there')}")
         target = _target(name, [found[name, model] for model in models])
-        columns = {key: np.array([row[key] for row in models.values()]) for key in models[[*models][0]]}
+        columns = {
+            key: np.array([row[key] for row in models.values()]) for key in models[[*models][0]]
+        }
         truth = _true_s_scores(target, natives[name]) if name in natives else None
         decoys.append(Decoys(target, columns.pop(TRUTH), columns, truth))
     return decoys
@@ -64,7 +66,9 @@ def _read_table(table: Path) -> dict[str, dict[str, dict[str, float]]]:
     """The numbers of each model of each target."""
     reader = csv.DictReader(read_lines(table), delimiter="\t")
     if not {*KEYS, TRUTH} <= {*(reader.fieldnames or ())}:
-        raise DihedraError(f"{table}: expected the tab-separated columns {', '.join(KEYS)}, {TRUTH}")
+        raise DihedraError(
+            f"{table}: expected the tab-separated columns {', '.join(KEYS)}, {TRUTH}"
+        )
     rows: defaultdict[str, dict[str, dict[str, float]]] = defaultdict(dict)
     for row in reader:
         target, model = (row.pop(key) for key in KEYS)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from dihedra import alignment
 from dihedra.errors import DihedraError, DihedraWarning
 from dihedra.files import StrPath
+from dihedra.ranking.matching import fit
 from dihedra.readers import models
 from dihedra.readers.sequences import listed
 from dihedra.readers.structures import ProteinChain, Trace
@@ -37,27 +37,6 @@ class ChainChoice:
     def _matches(self, trace: Trace) -> int:
         fits = (fit(trace, sequence) for sequence in self.sequences)
         return max(found.matches if found else 0 for found in fits)
-
-
-class Fit(NamedTuple):
-    places: alignment.Places
-    matches: int
-    substitutions: int
-
-
-def fit(trace: Trace, sequence: str) -> Fit | None:
-    """Where the model lies on the sequence, unless it is of another protein."""
-    if trace.sequence == sequence:
-        return Fit(trace.place_on(sequence), len(sequence), 0)
-    if not alignment.share_a_word(trace.sequence, sequence):
-        return None
-    places = trace.place_on(sequence)
-    matches = int(alignment.identical(trace.sequence, places, sequence).sum())
-    placed = int((places != alignment.NOWHERE).sum())
-    # Two proteins may have a tag or a motif in common, but not most of the shorter one.
-    if matches >= alignment.SAME_PROTEIN * placed and 2 * matches > min(len(trace), len(sequence)):
-        return Fit(places, matches, placed - matches)
-    return None
 
 
 def read_candidates(

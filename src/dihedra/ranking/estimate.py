@@ -59,7 +59,9 @@ def logistic(logit: Any) -> Any:
 
 
 def _linear(weights: Mapping[str, float], inputs: Mapping[str, Any]) -> Any:
-    return sum(weight * (1 if name == INTERCEPT else inputs[name]) for name, weight in weights.items())
+    return sum(
+        weight * (1 if name == INTERCEPT else inputs[name]) for name, weight in weights.items()
+    )
 
 
 @cache

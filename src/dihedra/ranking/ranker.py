@@ -31,7 +31,8 @@ RESIDUES_A_BATCH = 10_000
 
 class Ranker:
     def __init__(self, predictor: Predictor, encoder_dir: StrPath | None = None) -> None:
-        if lacking := [name for name in GRIDS if name not in predictor.columns]:
+        lacking = [name for name in GRIDS if name not in predictor.columns]
+        if lacking := lacking or ([] if predictor.card.backgrounds else ["backgrounds"]):
             raise DihedraError(
                 f"{predictor.card.name} cannot rank 3D models, as it gives no {', '.join(lacking)}"
             )
@@ -130,7 +131,7 @@ def _score(target: str, expectation: Expectation, member: tuple[Candidate, Place
         pe_psi=terms.pe_scores["psi"],
         pe_theta=terms.pe_scores["theta"],
         pe_tau=terms.pe_scores["tau"],
-        coverage=float((places != NOWHERE).sum() / length),
+        coverage=float(np.count_nonzero(places != NOWHERE) / length),
         residue_scores=residue_scores,
         chain=trace.chain,
         numbers=trace.numbering(places, length)["number"],

@@ -7,16 +7,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
-import numpy as np
-
 from dihedra.alignment import NOWHERE, Places
 from dihedra.errors import DihedraWarning
-from dihedra.ranking.candidates import Candidate, fit
+from dihedra.ranking.candidates import Candidate
+from dihedra.ranking.matching import LONGEST_TAG, completed, fit
 from dihedra.readers.models import file_stem
 from dihedra.readers.sequences import Record, listed
 from dihedra.readers.structures import Trace
 
-LONGEST_TAG = 40
 _TAG = re.compile("HHHHH|DYKDDDDK|WSHPQFEK|ENLYFQ|LEVLFQ|LVPRGS")
 
 
@@ -42,7 +40,7 @@ def assign(
             continue
         best, target = max(fits, key=lambda pair: pair[0].matches)
         target.members.append((candidate, best.places))
-        if best.substitutions:
+        if best.varies:
             variants.append(candidate.name)
     if variants:
         message = "scored as models of the target, though a few residues differ from its sequence"
@@ -57,11 +55,13 @@ def infer(candidates: Sequence[Candidate]) -> list[Record]:
         by_sequence[candidate.trace.sequence].append(candidate)
     sequences: list[str] = []
     groups: list[list[Candidate]] = []
-    for letters in sorted(by_sequence, key=lambda text: (-len(text), -len(by_sequence[text]), text)):
+    for letters in sorted(
+        by_sequence, key=lambda text: (-len(text), -len(by_sequence[text]), text)
+    ):
         copies = by_sequence[letters]
         for index, sequence in enumerate(sequences):
             if found := fit(copies[0].trace, sequence):
-                sequences[index] = _completed(sequence, letters, found.places)
+                sequences[index] = completed(sequence, letters, found.places)
                 groups[index] += copies
                 break
         else:
@@ -72,16 +72,6 @@ def infer(candidates: Sequence[Candidate]) -> list[Record]:
         for sequence, group in zip(sequences, groups, strict=True)
     ]
     return sorted(map(Record, _names(groups), sequences))
-
-
-def _completed(sequence: str, letters: str, places: Places) -> str:
-    """With those of a model's residues that lie where the sequence has nothing."""
-    (placed,) = np.nonzero(places != NOWHERE)
-    own, theirs = [-1, *placed, len(letters)], [-1, *places[placed], len(sequence)]
-    for gap in np.flatnonzero((np.diff(own) > 1) & (np.diff(theirs) == 1))[::-1]:
-        at = theirs[gap + 1]
-        sequence = sequence[:at] + letters[own[gap] + 1 : own[gap + 1]] + sequence[at:]
-    return sequence
 
 
 def _untagged(sequence: str, traces: Iterable[Trace]) -> str:

@@ -87,6 +87,8 @@ def is_cif(text: str) -> bool:
 
 
 def parse(text: str) -> gemmi.Structure:
+    # gemmi counts columns in bytes.
+    text = text.encode("ascii", errors="replace").decode()
     try:
         structure = _parse_cif(text) if is_cif(text) else _parse_pdb(text)
     except (RuntimeError, ValueError, IndexError) as error:
@@ -159,7 +161,11 @@ def _chains(model: gemmi.Model) -> list[tuple[str, list[gemmi.Residue]]]:
                 continue
             (number, _), *_ = piece
             used = numbers_used.get(name)
-            if not used or not used.isdisjoint(piece) or (not name and _abuts(latest[name], number)):
+            if (
+                not used
+                or not used.isdisjoint(piece)
+                or (not name and _abuts(latest[name], number))
+            ):
                 chains.append((name, []))
                 latest[name], numbers_used[name] = chains[-1][1], set()
             latest[name] += piece.values()
