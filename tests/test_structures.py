@@ -65,6 +65,8 @@ SAME_AS_CLEAN = {
     "CRLF and a byte-order mark": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "CR": CLEAN.replace("\n", "\r"),
     "Latin-1 remark": b"REMARK 1.8 \xc5\n" + CLEAN.encode(),
+    "no-break spaces": CLEAN.replace(" ", "\xa0"),
+    "UTF-8 in a field": CLEAN.replace("  1.00", "\u00c5 1.00"),
     "no final newline": CLEAN + "END",
     "gzip": gzip.compress(CLEAN.encode()),
     "bzip2": bz2.compress(CLEAN.encode()),

@@ -29,7 +29,8 @@ def write_contact_graph(spec: EncoderSpec, checkpoint: Path, encoder: Path, targ
     for attention, heads in zip(
         attentions, weights.reshape(-1, spec.attention_heads), strict=False
     ):
-        total = builder.node("Add", total, builder.layer(*attention.input[:2], heads))
+        query, key, _ = attention.input
+        total = builder.node("Add", total, builder.layer(query, key, heads))
     builder.nodes.append(helper.make_node("Sigmoid", [total], ["contacts"]))
     output = helper.make_tensor_value_info("contacts", TensorProto.FLOAT, ["L", "L"])
     model.graph.CopyFrom(

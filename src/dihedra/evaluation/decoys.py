@@ -1,7 +1,7 @@
 """A decoy set: 3D models of known accuracy.
 
-`NAME.tsv` has the columns `target`, `model` and `gdt_ts` (0 to 100), and any further scores. Beside
-it, a folder or an archive of the same name holds `TARGET/MODEL` and, if known, `natives/TARGET.pdb`.
+`NAME.tsv` has the columns `target`, `model` and `gdt_ts` (0 to 100), and any further scores.
+A folder or archive of the same name holds `TARGET/MODEL` and, if known, `natives/TARGET.pdb`.
 """
 
 import csv
@@ -55,7 +55,8 @@ def read_decoys(table: Path, workers: int = 1) -> list[Decoys]:
             raise DihedraError(f"{source}: {name}/{model}: {next(causes, 'not there')}")
         target = _target(name, [found[name, model] for model in models])
         columns = {
-            key: np.array([row[key] for row in models.values()]) for key in models[[*models][0]]
+            key: np.array([row[key] for row in models.values()])
+            for key in next(iter(models.values()))
         }
         truth = _true_s_scores(target, natives[name]) if name in natives else None
         decoys.append(Decoys(target, columns.pop(TRUTH), columns, truth))

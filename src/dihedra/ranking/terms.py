@@ -99,7 +99,7 @@ class Expectation:
         return np.where(index < 0, np.nan, odds)
 
     def _contact_terms(self, contacts: Contacts, cb: Floats) -> tuple[float, Floats]:
-        """How many more of the likely contacts are made than usual. An absent residue makes none."""
+        """The share of likely contacts made, less the usual. An absent residue makes none."""
         first, second = contacts.pairs
         distances = np.linalg.norm(cb[first] - cb[second], axis=1)
         made = np.nan_to_num(0.5 + 0.5 * np.tanh((CONTACT_DISTANCE - distances) / 2))

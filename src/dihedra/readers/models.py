@@ -131,8 +131,9 @@ def read_models(
     try:
         if _TAR_NAME.search(name) or name.lower().endswith(".zip"):
             for member, stream in _members(path):
-                decompress = _DECOMPRESSORS.get(Path(member).suffix.lower(), lambda plain: plain)
-                yield from _models(f"{name}/{member}", decompress(stream), True, first_only)
+                decompress = _DECOMPRESSORS.get(Path(member).suffix.lower())
+                plain = decompress(stream) if decompress else stream
+                yield from _models(f"{name}/{member}", plain, True, first_only)
         else:
             yield from _models(name, xopen(path, "rb", threads=0), in_folder, first_only)
     except _DAMAGE as error:
@@ -141,7 +142,8 @@ def read_models(
 
 def split_models(blocks: Iterable[str]) -> Iterator[str]:
     """Each PDB model's text, so that a file of thousands is never in memory whole; or mmCIF."""
-    blocks = iter(blocks)
+    # Columns that were pasted from a web page are padded with these.
+    blocks = (block.replace("\N{NO-BREAK SPACE}", " ") for block in blocks)
     first = next(blocks, "")
     if "\0" in first:
         raise NoStructureError("a binary or UTF-16 file, not PDB or mmCIF text")
