@@ -1,109 +1,72 @@
-"""Time dihedra beside the bare encoder in `transformers`, and beside metapredict if it is on PATH.
+"""Time a model with an encoder beside that bare encoder in `transformers`, on the processor.
 
-    python benchmarks/speed.py PROTEOME.fasta
-
-Writes TSV. Run it on an idle Linux machine, with the `dev` extra installed.
+python benchmarks/speed.py PROTEOME.fasta MODEL RESIDUES
 """
 
-import os
-import random
-import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
-import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
+
+from timing import DIHEDRA, ONE_PROTEIN, REPEATS, Row, report, sample, timed, write_fasta
 
 from dihedra import Predictor
 from dihedra.encoder.runtime import tokenise
-from dihedra.encoder.spec import ESM2_150M, MAX_WINDOW
-from dihedra.readers.sequences import Sequences
+from dihedra.encoder.spec import EncoderSpec
 
-BATCH_RESIDUES = 50_000
-# Processors without bfloat16 instructions would take an hour over the whole batch.
-BFLOAT16_SECONDS = 15
-ONE_PROTEIN, TITIN = 400, 35_000
-REPEATS = 5
-DIHEDRA = [sys.executable, "-m", "dihedra", "predict"]
-
-Row = tuple[str, str, float, str]
+TITIN = 35_000
+# The bare encoder stops early, since emulated bfloat16 would take an hour over the whole batch.
+SECONDS = {"float32": 40, "bfloat16": 10}
 
 
-def sample(proteome: str) -> list[str]:
-    """Random proteins that the bare encoder can take whole."""
-    with warnings.catch_warnings(action="ignore"), Sequences([proteome]) as records:
-        pool = [sequence for _, sequence in records if len(sequence) <= MAX_WINDOW]
-    random.Random(0).shuffle(pool)
-    chosen: list[str] = []
-    while sum(map(len, chosen)) < BATCH_RESIDUES:
-        chosen.append(pool.pop())
-    return chosen
-
-
-def write_fasta(path: Path, sequences: Sequence[str]) -> Path:
-    path.write_text("".join(f">p{index}\n{text}\n" for index, text in enumerate(sequences)))
-    return path
-
-
-def measure(*command: str | Path) -> tuple[float, float]:
-    """A command's seconds, and its peak memory in MB."""
-    start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"failed: {command}")
-    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
-
-
-def commands(batch: list[str], folder: Path) -> Iterator[Row]:
+def commands(model: str, batch: list[str], folder: Path) -> Iterator[Row]:
     joined = "".join(batch)
+    predict = [*DIHEDRA, "--model", model, "--device", "cpu"]
+    to_text = [*predict, "-o", folder / "out.csv"]
     one = write_fasta(folder / "one.fasta", [joined[:ONE_PROTEIN]])
-    tools = {"dihedra predict": DIHEDRA}
-    if metapredict := shutil.which("metapredict-predict-disorder"):
-        tools["metapredict"] = [metapredict]
-    for tool, command in tools.items():
-        runs = [measure(*command, one, "-o", folder / "out.csv") for _ in range(REPEATS)]
-        yield "one protein", tool, statistics.median(seconds for seconds, _ in runs), "s"
-        yield "one protein", tool, max(memory for _, memory in runs), "MB"
+    yield from timed("one protein", "dihedra predict", [*to_text, one], REPEATS)
     many = write_fasta(folder / "many.fasta", batch)
-    for tool, command in tools.items():
-        seconds, memory = measure(*command, many, "-o", folder / "out.csv")
-        yield "batch", tool, len(joined) / seconds, "residues/s"
-        yield "batch", tool, memory, "MB"
-    titin = write_fasta(folder / "titin.fasta", [joined[:TITIN]])
-    everything = ["--columns", "all,grids,profile", "-o", folder / "out.parquet"]
-    seconds, memory = measure(*DIHEDRA, titin, *everything)
-    yield "titin's length", "dihedra predict, every column", seconds, "s"
-    yield "titin's length", "dihedra predict, every column", memory, "MB"
+    yield from timed(f"{len(joined)} residues", "dihedra predict", [*to_text, many])
+    longest = joined[:TITIN]
+    long = write_fasta(folder / "long.fasta", [longest])
+    everything = [*predict, "--columns", "all,grids,profile", "-o", folder / "out.parquet", long]
+    yield from timed(f"a protein of {len(longest)}", "dihedra predict, every column", everything)
 
 
-def api(batch: list[str]) -> Iterator[Row]:
-    predictor = Predictor()
+def api(predictor: Predictor, batch: list[str]) -> Iterator[Row]:
     times = []
     for _ in range(REPEATS):
         start = time.perf_counter()
         predictor.predict("".join(batch)[:ONE_PROTEIN])
         times.append(time.perf_counter() - start)
     yield "one protein", "Predictor.predict, loaded", statistics.median(times), "s"
-    start = time.perf_counter()
-    residues = sum(map(len, predictor.predict_many(batch[: len(batch) // 4])))
-    rate = residues / (time.perf_counter() - start)
-    yield "a quarter of the batch", "Predictor.predict_many", rate, "residues/s"
 
 
-def bare_encoder(batch: list[str]) -> Iterator[Row]:
-    """On every core, a protein a call (so no padding), and with loading left out."""
+def bare_encoder(spec: EncoderSpec, batch: list[str]) -> Iterator[Row]:
+    """On every core, a protein a call (so no padding), and with loading left out.
+
+    The weights are random, which changes no timing and needs no download.
+    """
     import torch
-    from transformers import EsmModel
+    from transformers import EsmConfig, EsmModel
 
-    model = EsmModel.from_pretrained(
-        ESM2_150M.repository, revision=ESM2_150M.revision, add_pooling_layer=False
+    config = EsmConfig(
+        vocab_size=33,
+        mask_token_id=32,
+        pad_token_id=1,
+        hidden_size=spec.width,
+        intermediate_size=4 * spec.width,
+        num_hidden_layers=max(spec.layers),
+        num_attention_heads=spec.attention_heads,
+        position_embedding_type="rotary",
+        token_dropout=True,
     )
-    for precision, limit in (torch.float32, float("inf")), (torch.bfloat16, BFLOAT16_SECONDS):
-        model = model.to(precision).eval()
+    model = EsmModel(config, add_pooling_layer=False)
+    for precision, limit in SECONDS.items():
+        model = model.to(getattr(torch, precision)).eval()
         with torch.inference_mode():
             model(torch.from_numpy(tokenise("MKV")))
             start, residues = time.perf_counter(), 0
@@ -112,19 +75,18 @@ def bare_encoder(batch: list[str]) -> Iterator[Row]:
                 residues += len(sequence)
                 if time.perf_counter() - start > limit:
                     break
-        rate = residues / (time.perf_counter() - start)
-        yield f"{residues} residues of the batch", f"transformers {precision}", rate, "residues/s"
+        yield f"{residues} residues", f"transformers {precision}", time.perf_counter() - start, "s"
 
 
-def main(proteome: str) -> None:
-    batch = sample(proteome)
-    Predictor().prepare()
-    print("input\ttool\tvalue\tunit")
+def main(proteome: str, model: str, residues: str) -> None:
+    batch = sample(proteome, int(residues))
+    predictor = Predictor(model, device="cpu")
+    predictor.prepare()
+    assert predictor.card.encoder
     # The commands go first: a child's peak memory would count this process's loaded models.
     with tempfile.TemporaryDirectory() as folder:
-        for rows in commands(batch, Path(folder)), api(batch), bare_encoder(batch):
-            for job, tool, value, unit in rows:
-                print(f"{job}\t{tool}\t{value:.2f}\t{unit}", flush=True)
+        rows = commands(model, batch, Path(folder)), api(predictor, batch)
+        report(chain(*rows, bare_encoder(predictor.card.encoder, batch)))
 
 
 if __name__ == "__main__":
