@@ -30,7 +30,7 @@ for chain, p in zip(chains, predictor.predict_many(c.sequence for c in chains), 
     for rule in set(rules):
         rows[rule] += [
             (PHI.error(observed[r.angle][r.position - 1], r.centre), r.half_width)
-            for r in restrain(p, rule)
+            for r in restrain(p.columns, rule)
         ]
 
 residues = sum(len(chain.sequence) for chain in chains)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from dihedra.columns import COLUMNS, KEYS, resolve
 from dihedra.grid import mixture_factors
 from dihedra.regions import Region, Span, describe, find
+from dihedra.restraints import Restraint, restrain
 from dihedra.version import __version__
 
 if TYPE_CHECKING:
@@ -87,6 +88,10 @@ class Prediction:
         if not 1 <= start <= end <= len(self):
             raise IndexError(f"{start} to {end} is not a stretch within 1 to {len(self)}")
         return describe(self.columns, Span(start, end, name))
+
+    def restraints(self) -> list[Restraint]:
+        """Bounds on phi and psi, for the residues whose grids are sharp and have one mode."""
+        return restrain(self.columns)
 
     def to_pandas(self) -> "DataFrame":
         """A row a residue, with the columns of a text table. Needs pandas."""

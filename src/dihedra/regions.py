@@ -21,7 +21,7 @@ class Rule(NamedTuple):
 
 
 # Chosen on validation proteins by benchmarks/regions.py.
-RULES = {"disordered": Rule("disorder", 5, 5), "binding": Rule("binding", 15, 10)}
+RULES = {"disordered": Rule("disorder", 9, 5), "binding": Rule("binding", 31, 10)}
 FIGURES = ("mean_score", "mean_disorder", "sd_disorder", "mean_psee", "sd_psee")
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dihedra.grid import BIN_WIDTH, PHI, PSI, Angle, Floats
-from dihedra.prediction import Prediction
+from dihedra.regions import Columns
 
 GRIDS = ("phi_grid", "psi_grid")
 # Each atom's residue, relative to the angle's own.
@@ -43,15 +43,15 @@ class Restraint(NamedTuple):
         return self.half_width / NormalDist().inv_cdf((1 + RULE.mass) / 2)
 
 
-def restrain(prediction: Prediction, rule: Rule = RULE) -> list[Restraint]:
+def restrain(columns: Columns, rule: Rule = RULE) -> list[Restraint]:
     """Phi and psi of each residue where both qualify, and that is not called disordered."""
-    length = len(prediction)
+    length = len(columns["phi_grid"])
     chosen = PHI.defined(length) & PSI.defined(length)
-    if "disordered" in prediction:
-        chosen &= prediction.disordered == 0
+    if "disordered" in columns:
+        chosen &= columns["disordered"] == 0
     bounds: dict[Angle, tuple[Floats, Floats]] = {}
     for angle in PHI, PSI:
-        grid = prediction[f"{angle.name}_grid"]
+        grid = columns[f"{angle.name}_grid"]
         bounds[angle] = _, half_widths = narrowest_arc(grid, rule.mass)
         chosen &= (half_widths <= rule.widest) & has_one_mode(grid, rule.second_mode)
     return [
@@ -62,10 +62,10 @@ def restrain(prediction: Prediction, rule: Rule = RULE) -> list[Restraint]:
 
 
 def numbered(
-    prediction: Prediction, numbers: Sequence[str]
+    columns: Columns, numbers: Sequence[str]
 ) -> Iterator[tuple[Restraint, list[tuple[str, str]]]]:
     """Restraints with each atom's residue number and name, less any on a residue with no number."""
-    for restraint in restrain(prediction):
+    for restraint in restrain(columns):
         index = restraint.position - 1
         atoms = [(numbers[index + shift], name) for shift, name in ATOMS[restraint.angle]]
         if all(number for number, _ in atoms):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from dihedra.errors import DihedraError
 from dihedra.files import StrPath
-from dihedra.readers.tables import ID_HEADINGS, read_rows
+from dihedra.readers.tables import ID_HEADINGS, is_comment, split_rows, text_lines
 from dihedra.readers.text import display_name
 
 
@@ -32,7 +32,8 @@ def select(names: Iterable[str], ids: Iterable[str], source: str) -> set[str]:
 
 def read_ids(path: StrPath) -> list[str]:
     """The first cell of each row of a list or a table, less any heading."""
-    names = [cells[0] for _, cells in read_rows(path)]
+    rows = split_rows(list(text_lines(path)), display_name(path))
+    names = [cells[0] for _, cells in rows if cells[0] and not is_comment(cells)]
     if names and names[0].lower() in ID_HEADINGS:
         del names[0]
     if not names:

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
@@ -11,17 +11,14 @@ from urllib.parse import unquote
 from dihedra.errors import DihedraError, DihedraWarning
 from dihedra.files import StrPath
 from dihedra.readers.ids import aliases
-from dihedra.readers.tables import ID_HEADINGS, Row, split_rows, text_lines
+from dihedra.readers.tables import ID_HEADINGS, Row, is_comment, split_rows, text_lines
 from dihedra.readers.text import display_name
 from dihedra.regions import Span
 
-_HEADINGS = (
-    ID_HEADINGS,
-    ("start", "begin", "from", "first"),
-    ("end", "stop", "to", "last"),
-    ("name", "label", "region", "description", "note", "type"),
-)
-_POSITION = re.compile(r"([0-9]{1,9})(\.0)?")  # data frames write 12.0
+_STARTS, _ENDS = ("start", "begin", "from"), ("end", "stop", "to")
+_NAMES = ("name", "label", "region", "description", "note", "type")
+# Spreadsheets write 1,200 and data frames 12.0.
+_POSITION = re.compile(r"([0-9]{1,9}|[1-9][0-9]{0,2},[0-9]{3})(\.00?)?")
 _GFF_ROW = re.compile(r"([^\t]*\t){3}\d+\t\d+\t[^\t]*\t[-+.?]\t[012.](\t|$)")
 
 
@@ -70,7 +67,7 @@ def read_regions(path: StrPath) -> UserRegions:
     lines = list(takewhile(lambda item: not item[1].startswith("##FASTA"), text_lines(path)))
     is_gff = any(line.startswith("##gff-version") or _GFF_ROW.match(line) for _, line in lines)
     regions = UserRegions(source)
-    rows = _features(lines, source) if is_gff else _table(list(split_rows(lines, source)))
+    rows = _features(lines, source) if is_gff else _table(split_rows(lines, source), source)
     for number, (protein, start, end, name) in rows:
         place = f"{source}, line {number}"
         first, last = _POSITION.fullmatch(start), _POSITION.fullmatch(end)
@@ -79,7 +76,8 @@ def read_regions(path: StrPath) -> UserRegions:
                 f"{place}: expected an id, a start and an end (in that order, or under those "
                 f"headings), not {protein[:40]!r}, {start[:20]!r} and {end[:20]!r}"
             )
-        span = Span(int(first[1]), int(last[1]), " ".join(name.split()))
+        ends = [int(match[1].replace(",", "")) for match in (first, last)]
+        span = Span(ends[0], ends[1], " ".join(name.split()))
         if span.start < 1:
             raise DihedraError(f"{place}: positions count from 1, not 0")
         if span.start > span.end:
@@ -103,19 +101,48 @@ def _features(lines: list[tuple[int, str]], source: str) -> Iterator[Row]:
         yield number, [unquote(cells[0]), cells[3], cells[4], unquote(name)]
 
 
-def _table(rows: list[Row]) -> Iterator[Row]:
+def _table(rows: list[Row], source: str) -> Iterator[Row]:
     """Id, start, end and name. A title may stand above the headings."""
-    places: list[int | None] = [0, 1, 2, 3]
+    places = None
     for index, (_, cells) in enumerate(rows):
-        if sum(bool(_POSITION.fullmatch(cell)) for cell in cells) >= 2:
+        if not is_comment(cells) and sum(bool(_POSITION.fullmatch(cell)) for cell in cells) >= 2:
             break
-        words = [re.sub(r"[ -]", "_", cell.lower()) for cell in cells]
-        found = [next((words.index(w) for w in known if w in words), None) for known in _HEADINGS]
-        if None not in found[1:3]:
-            # With no heading that means an id, the first column is taken for it, even `name`.
-            protein = found[0] or 0
-            places = [protein, *(None if place == protein else place for place in found[1:])]
+        if places := _places(cells):
             rows = rows[index + 1 :]
             break
     for number, cells in rows:
-        yield number, ["" if at is None or at >= len(cells) else cells[at] for at in places]
+        if is_comment(cells):
+            continue
+        if places:
+            yield number, ["" if at is None or at >= len(cells) else cells[at] for at in places]
+        elif any(cells[4:]) and _POSITION.fullmatch(cells[3]):
+            raise DihedraError(
+                f"{source}, line {number}: too many numbers: give the headings id, start and end"
+            )
+        else:
+            yield number, [*[*cells, "", ""][:3], " ".join(cells[3:])]
+
+
+def _places(cells: list[str]) -> list[int | None] | None:
+    """The columns of the id, the start, the end and the name, if these cells are headings."""
+    texts = (cell.lower() for cell in cells if cell != "#")
+    words = [set(re.findall("[a-z]+", text)) for text in texts]
+
+    def place(known: Sequence[str], taken: Sequence[int | None]) -> int | None:
+        """`Start position` will do for `start`, but a heading of that word alone comes first."""
+        matches = [
+            (len(own), rank, index)
+            for index, own in enumerate(words)
+            for rank, word in enumerate(known)
+            if word in own and index not in taken
+        ]
+        return min(matches)[2] if matches else None
+
+    start = place(_STARTS, [])
+    end = place(_ENDS, [start])
+    protein = place(ID_HEADINGS, [start, end])
+    if start is None or end is None or (protein is None and is_comment(cells)):
+        return None
+    # With no heading that means an id, the first column is taken for it, even `name`.
+    protein = protein or 0
+    return [protein, start, end, place(_NAMES, [protein, start, end])]

@@ -2,16 +2,18 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 from dihedra.errors import DihedraError
 from dihedra.files import StrPath
 from dihedra.readers.text import UNDECODABLE, display_name, read_lines
 
-ID_HEADINGS = ("id", "seqid", "protein", "protein_id", "accession", "entry")
+ID_HEADINGS = ("id", "seqid", "protein", "accession", "entry", "uniprot")
+SAMPLE_LINES = 100
 
 Row = tuple[int, list[str]]  # a line's number, and its cells
 
+_NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?")
 _FORMULA_GUARD = re.compile(r"^'(?=[=+@-])")
 
 
@@ -26,21 +28,28 @@ def text_lines(path: StrPath) -> Iterator[tuple[int, str]]:
             yield number, line.rstrip("\n")
 
 
-def read_rows(path: StrPath) -> Iterator[Row]:
-    return split_rows(text_lines(path), display_name(path))
+def split_rows(lines: Sequence[tuple[int, str]], source: str) -> list[Row]:
+    """Cells between tabs, semicolons, commas or spaces. Empty rows are left out."""
 
-
-def split_rows(lines: Iterable[tuple[int, str]], source: str) -> Iterator[Row]:
-    """Cells between tabs, semicolons, commas or spaces. Comments and empty rows are left out."""
-    content = [(number, line) for number, line in lines if not line.lstrip(' "').startswith("#")]
-    # Ids and names may hold any of these, but seldom on every line.
-    counts = {mark: sum(mark in line for _, line in content) for mark in "\t;, "}
-    separator = max(counts, key=counts.__getitem__)
-    for number, line in content:
+    def split(number: int, line: str, separator: str) -> list[str]:
+        if separator == " ":
+            line = " ".join(line.split())
         try:
-            (cells,) = csv.reader([line.strip(" ")], delimiter=separator, skipinitialspace=True)
+            (cells,) = csv.reader([line], delimiter=separator, skipinitialspace=True)
         except csv.Error as error:
             raise DihedraError(f"{source}, line {number}: {error}") from error
-        cells = [_FORMULA_GUARD.sub("", cell.strip()) for cell in cells]
-        if any(cells):
-            yield number, cells
+        return [_FORMULA_GUARD.sub("", cell.strip()) for cell in cells]
+
+    # Ids, names and titles may hold any separator, but only the true one sets the numbers apart.
+    sample = [item for item in lines if not item[1].startswith("#")][:SAMPLE_LINES]
+    hits = {
+        separator: sum(any(map(_NUMBER.fullmatch, split(*item, separator)[1:])) for item in sample)
+        for separator in "\t;, "
+    }
+    separator = next(mark for mark, count in hits.items() if 2 * count >= max(hits.values()))
+    rows = ((number, split(number, line, separator)) for number, line in lines)
+    return [(number, cells) for number, cells in rows if any(cells)]
+
+
+def is_comment(cells: list[str]) -> bool:
+    return cells[0].startswith("#")

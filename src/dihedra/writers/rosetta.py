@@ -21,7 +21,7 @@ def _residues(prediction: Prediction) -> list[str]:
 
 def _render(prediction: Prediction, context: Context) -> str:
     lines = [f"# {one_line(prediction.id)}: {context.origin}\n"]
-    for restraint, atoms in restraints.numbered(prediction, _residues(prediction)):
+    for restraint, atoms in restraints.numbered(prediction.columns, _residues(prediction)):
         names = " ".join(f"{name} {number}" for number, name in atoms)
         centre, deviation = radians(restraint.centre), radians(restraint.deviation)
         lines.append(f"Dihedral {names} CIRCULARHARMONIC {centre:z.4f} {deviation:.4f}\n")

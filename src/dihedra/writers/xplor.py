@@ -7,7 +7,7 @@ from dihedra.writers.base import NUMBERING, Context, Format, one_line, residue_n
 
 def _render(prediction: Prediction, context: Context) -> str:
     lines = [f"! {one_line(prediction.id)}: {context.origin}\n"]
-    for restraint, atoms in restraints.numbered(prediction, residue_numbers(prediction)):
+    for restraint, atoms in restraints.numbered(prediction.columns, residue_numbers(prediction)):
         a, b, c, d = (f"(resid {number:>4} and name {name:<2})" for number, name in atoms)
         # On two lines, as CNS reads no more than 132 columns.
         lines.append(
