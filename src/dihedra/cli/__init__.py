@@ -8,14 +8,17 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from dihedra.cli import evaluate, export, models, predict, train
+from dihedra.cli import dataset, evaluate, export, measure, models, predict, rank, train
 from dihedra.errors import DihedraError, DihedraWarning
 from dihedra.version import __version__
 
 COMMANDS = {
     "predict": predict,
     "export": export,
+    "rank": rank,
+    "measure": measure,
     "models": models,
+    "dataset": dataset,
     "train": train,
     "evaluate": evaluate,
 }
@@ -27,7 +30,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="dihedra",
         description="Predict backbone angles, secondary structure, exposure, energy and disorder "
-        "from protein sequences.",
+        "from protein sequences, and rank 3D models.",
     )
     parser.add_argument("--version", action="version", version=f"dihedra {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
