@@ -75,7 +75,7 @@ class Machine:
     @cached_property
     def _support(self) -> tuple[Floats, Floats]:
         """The two terms of -gamma |x - v|² that depend on the support vectors v."""
-        vectors = windows(self.residues.astype(np.float32) / STEPS, WINDOW)[self.centres]
+        vectors = windows(np.divide(self.residues, STEPS, dtype=np.float32), WINDOW)[self.centres]
         return 2 * self.gamma * vectors.T, self.gamma * squared_norms(vectors)
 
 

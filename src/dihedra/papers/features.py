@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from dihedra.energy import psee
 from dihedra.papers.perceptron import Floats
@@ -20,7 +21,7 @@ def disorder_features(sequence: str, profile: Floats, m2: Mapping[str, Floats]) 
     codes = encode(sequence)
     grams = np.column_stack([profile.sum(axis=0), profile[:-1].T @ profile[1:]]) / GRAM_SCALE
     from_start = np.maximum(TERMINUS - np.arange(len(sequence)), 0) / TERMINUS
-    values = [
+    values: list[ArrayLike] = [
         codes + 1,
         scaled_properties(sequence),
         profile / HIGHEST_SCORE,

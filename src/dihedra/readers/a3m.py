@@ -58,4 +58,4 @@ def _frequencies(rows: list[str]) -> NDArray[np.float32]:
     )
     hmm, _, _ = builder.build_msa(alignment.digitize(alphabet), plan7.Background(alphabet))
     order = [alphabet.symbols.index(letter) for letter in AMINO_ACIDS]
-    return np.array(hmm.match_emissions)[1:, order]
+    return np.array(hmm.match_emissions)[1:, order]  # type: ignore[attr-defined]

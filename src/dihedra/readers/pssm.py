@@ -29,7 +29,8 @@ def parse(lines: Sequence[str], source: str) -> tuple[str, NDArray[np.float32]]:
         raise DihedraError(
             f"{source}: not a PSI-BLAST ASCII matrix: write one with `psiblast -out_ascii_pssm`"
         )
-    letters, scores = "", []
+    letters = ""
+    scores: list[list[str]] = []
     for position, line in enumerate(lines[start:], 1):
         if "Lambda" in line:
             return letters, np.array(scores, np.float32)

@@ -79,7 +79,7 @@ def _by_fold(
     tallies = []
     for fold in range(count):
         log.info("%s, fold %d of %d", name, fold + 1, count)
-        inside, outside = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
+        inside, outside = (np.flatnonzero(side).tolist() for side in (folds == fold, folds != fold))
         training = [features[at] for at in outside], [samples[at] for at in outside]
         network = fit_grids(*training, width, study.epochs, SEED)
         tallies.append(tally((as_grids(network(features[at])), samples[at].bins) for at in inside))

@@ -53,14 +53,15 @@ def fit(examples: Examples, outputs: int, loss: Loss, epochs: float, seed: int) 
     size = max(1, min(BATCH, len(examples.rows) // FEWEST_STEPS_AN_EPOCH))
     steps = max(1, round(epochs * (len(examples.rows) // size)))
     optimisers = [
-        Muon([layer.weight for layer in layers], {"lr": 0, "weight_decay": WEIGHT_DECAY}),
+        Muon([{"params": [layer.weight]} for layer in layers], {"weight_decay": WEIGHT_DECAY}),
         torch.optim.Adam([layer.bias for layer in layers], fused=True),
     ]
     for step, (inputs, targets) in enumerate(islice(examples.batches(size, rng), steps)):
         loss(layers[-1](_encode(layers[:-1], inputs)), targets).backward()  # type: ignore[no-untyped-call]
         rate = LEARNING_RATE * min((step + 1) / (WARM_UP * steps), 1 - step / steps)
         for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = rate
+            for group in optimiser.param_groups:
+                group["lr"] = rate
             optimiser.step()
             optimiser.zero_grad()
     return _as_sigmoid_layers(layers)

@@ -27,7 +27,7 @@ from dihedra.readers.chains import read_chains
 from dihedra.readers.labels import holds_scores, read_labels
 from dihedra.readers.sequences import Record
 from dihedra.readers.text import read_lines
-from dihedra.training.train import TrainingData
+from dihedra.training.data import TrainingData
 from dihedra.version import __version__
 
 EPOCHS = 4
