@@ -161,16 +161,15 @@ public class Read {
 def test_jalview_reads_the_annotations(saved, tmp_path):
     program("jalview")
     (tmp_path / "Read.java").write_text(JALVIEW_READER)
-    path = saved("a.jva", columns="ss3,ss8,psee,phi,binding")
+    path = saved("a.jva", columns="ss3,psee,phi,binding")
     java = [program("java"), "-XX:TieredStopAtLevel=1", "-cp", "/usr/share/java/jalview.jar"]
     result = subprocess.run(
         [*java, tmp_path / "Read.java", path, P.sequence], capture_output=True, text=True
     )
     lines = [line.split() for line in result.stdout.splitlines() if line.startswith("row ")]
     rows = {name: cells for _, name, protein, *cells in lines if protein == "protein"}
-    assert list(rows) == ["ss3", "ss8", "psee", "phi", "binding"], result.stderr
+    assert list(rows) == ["ss3", "psee", "phi", "binding"], result.stderr
     assert [cell[1] if cell in ("=H", "=E") else "C" for cell in rows["ss3"]] == P.ss3.tolist()
-    assert [cell == "=H" for cell in rows["ss8"]] == [state in "HGI" for state in P.ss8]
     assert_allclose(np.array(rows["psee"], float), P.psee, atol=5.1e-4)
     assert_allclose(np.array(rows["phi"], float), P.phi, atol=0.051)
 

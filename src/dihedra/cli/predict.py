@@ -9,7 +9,6 @@ from dihedra.cli import destinations, options
 from dihedra.columns import COLUMNS, GROUPS
 from dihedra.errors import DihedraError
 from dihedra.outputs import available_columns
-from dihedra.prediction import Origin
 from dihedra.progress import progress_bar
 from dihedra.readers.sequences import Sequences
 from dihedra.readers.text import STANDARD_INPUT
@@ -37,20 +36,19 @@ def run(arguments: argparse.Namespace) -> None:
         if sys.stdin.isatty():
             raise DihedraError("name a FASTA file, or give --sequence")
         files = [STANDARD_INPUT]
-    plan = destinations.plan(arguments, files)
-    card = Card.read(model_folder(arguments.model))
-    origin = Origin(card.name, card.version, card.thresholds)
-    available, default = available_columns(card.outputs), [*NUMBERING, *GROUPS["default"]]
+    plan = destinations.plan(arguments, [*files, *arguments.profile])
+    available = available_columns(Card.read(model_folder(arguments.model)).outputs)
+    default = [*NUMBERING, *GROUPS["default"]]
     # Asked before the input is read, as a proteome takes seconds.
     wanted = plan.needed(plan.columns([*NUMBERING, *available], default))
     computed = [name for name in wanted if name in available] or available[:1]
     predictor = options.predictor(arguments, columns=",".join(computed))
-    with Sequences(files, arguments.sequence) as sequences:
+    with Sequences(files, arguments.sequence, predictor.takes_profiles) as sequences:
         columns = plan.columns([*NUMBERING * sequences.all_numbered, *available], default)
         plan.user_regions.check((record.id, len(record.sequence)) for record in sequences)
         predictor.prepare()
         with (
-            plan.open(columns, origin, several=len(sequences) > 1, live=True) as write,
+            plan.open(columns, predictor.origin, several=len(sequences) > 1, live=True) as write,
             # Rows that scroll by are progress enough, and a bar would break them up.
             progress_bar("Predicting", sequences.residues, "residues", plan.on_screen) as advance,
         ):

@@ -2,24 +2,19 @@
 
 from dihedra.columns import COLUMNS
 from dihedra.prediction import Prediction
-from dihedra.residues import SS3_OF_SS8, SS8_STATES
 from dihedra.writers import cells
 from dihedra.writers.base import NUMBERING, SCALARS, Context, Format, one_line, streaming
 
-# Jalview draws H and E as icons. After a comma comes the text to show.
-_ICONS = {state: icon.replace("C", "") for state, icon in zip(SS8_STATES, SS3_OF_SS8, strict=True)}
-_STATES = {
-    "ss3": {"H": "H", "E": "E"},
-    "ss8": {state: state if state == icon else f"{icon},{state}" for state, icon in _ICONS.items()},
-}
+# Jalview draws H and E as icons, and takes other letters for the base pairs of RNA.
+_ICONS = {"H": "H", "E": "E"}
 
 
 def _render(prediction: Prediction, context: Context) -> str:
     lines = [f"SEQUENCE_REF\t{one_line(prediction.id)}"]
     for name, values in prediction.columns.items():
         column = COLUMNS[name]
-        if name in _STATES:
-            content = "|".join(_STATES[name].get(state, "") for state in values.tolist())
+        if name == "ss3":
+            content = "|".join(_ICONS.get(state, "") for state in values.tolist())
         else:
             content = cells.joined(cells.of_column(column, values), "|").decode().replace("NaN", "")
         graph = {"letter": "NO_GRAPH", "flag": "BAR_GRAPH"}.get(column.kind, "LINE_GRAPH")
@@ -36,6 +31,6 @@ FORMAT = Format(
     "jalview",
     [".jva", ".annotations"],
     streaming(_render, lambda context: f"JALVIEW_ANNOTATION\n# {context.origin}\n"),
-    holds=[name for name in SCALARS if name not in NUMBERING],
+    holds=[name for name in SCALARS if name not in (*NUMBERING, "ss8")],
     default=["ss3", "disorder", "binding", "rsa", "psee"],
 )
