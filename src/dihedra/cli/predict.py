@@ -17,7 +17,10 @@ from dihedra.writers.base import NUMBERING
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "files", nargs="*", metavar="FASTA", help="plain or compressed; - is standard input"
+        "files",
+        nargs="*",
+        metavar="FILE",
+        help="FASTA, PDB or mmCIF, plain or compressed; - is standard input",
     )
     parser.add_argument(
         "-s", "--sequence", action="append", default=[], help="a sequence, typed; may be repeated"

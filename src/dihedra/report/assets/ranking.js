@@ -2,9 +2,18 @@
 const ABSENT = [240, 228, 66];
 const TALLEST_MAP = 640, TALLEST_ROW = 18;
 
+function sharedFolder(paths) {
+  const parent = (path) => path.replace(/[^/\\]*$/, "");
+  return paths.reduce((folder, path) => {
+    while (!path.startsWith(folder)) folder = parent(folder.slice(0, -1));
+    return folder;
+  }, parent(paths[0]));
+}
+
 /** A row a model. Where models outnumber pixels, or residues do, a cell is their mean. */
 function mapPanel(state, scale) {
   const { rows, order, scoreAt } = state;
+  const folder = sharedFolder(rows.map(([name]) => name));
   const count = Math.min(order.length, TALLEST_MAP);
   const each = Math.min(TALLEST_ROW, Math.floor(TALLEST_MAP / count)), height = count * each;
   const firstOf = (row) => Math.floor((row * order.length) / count);
@@ -27,9 +36,11 @@ function mapPanel(state, scale) {
   const margin = (pen) => {
     const step = Math.ceil(12 / each);
     for (let row = 0; row < count; row += step) {
-      const [name] = rows[order[firstOf(row)]];
-      label(pen, name.length > 24 ? `…${name.slice(-23)}` : name, -5, Math.max(5, (row + 0.5) * each), "right");
+      const name = rows[order[firstOf(row)]][0].slice(folder.length);
+      label(pen, name.length > 22 ? `…${name.slice(-21)}` : name, -9, Math.max(5, (row + 0.5) * each), "right");
     }
+    const place = order.indexOf(state.model);
+    if (place >= 0) block(pen, INK, -6, (place * height) / order.length, 4, Math.max(each, 3));
   };
   const point = (y) => (state.model = order[firstOf(Math.floor(y / each))]);
   return { title: "", height, draw, margin, point };
