@@ -1,7 +1,8 @@
-"""CPU time of the writers, on made-up results the size of a bacterial proteome."""
+"""CPU time of the writers, on made-up results for a bacterial proteome and for peptides."""
 
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -9,10 +10,10 @@ import numpy as np
 from dihedra import Prediction, save
 from dihedra.columns import COLUMNS, GROUPS
 
-PROTEINS = 4000
+CASES = {"proteins": (4000, 30, 600), "peptides": (20_000, 10, 31)}  # how many, and how long
 
 
-def made_up(names: list[str]) -> list[Prediction]:
+def made_up(names: list[str], count: int, shortest: int, longest: int) -> list[Prediction]:
     random = np.random.default_rng(0)
 
     def column(name: str, length: int) -> np.ndarray:
@@ -25,15 +26,15 @@ def made_up(names: list[str]) -> list[Prediction]:
 
     return [
         Prediction(f"sp|P{index:05}|NAME_ECOLI", "A" * n, {name: column(name, n) for name in names})
-        for index, n in enumerate(random.integers(30, 600, PROTEINS))
+        for index, n in enumerate(random.integers(shortest, longest, count))
     ]
 
 
-for group, formats in ("disorder", ["tsv", "caid", "parquet"]), ("default", ["tsv", "parquet"]):
-    predictions = made_up(GROUPS[group])
-    for name in formats:
+for (case, sizes), group in product(CASES.items(), ["disorder", "default"]):
+    predictions = made_up(GROUPS[group], *sizes)
+    for name in "tsv", "caid", "parquet":
         with tempfile.TemporaryDirectory() as folder:
             start = time.process_time()
             save(predictions, Path(folder) / f"out.{name}")
             each = (time.process_time() - start) / sum(map(len, predictions))
-        print(f"{name}, {group} columns: {each * 1e6:.2f} microseconds a residue")
+        print(f"{case}, {group} columns, {name}: {each * 1e6:.2f} microseconds a residue")

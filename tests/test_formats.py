@@ -150,7 +150,8 @@ public class Read {
     for (AlignmentAnnotation row : alignment.getAlignmentAnnotation()) {
       System.out.print("row " + row.label + " " + row.sequenceRef.getName());
       for (Annotation cell : row.annotations)
-        System.out.print(" " + (cell == null ? "nan" : row.hasIcons ? "=" + cell.secondaryStructure : "" + cell.value));
+        System.out.print(" " + (cell == null ? "nan"
+          : row.hasIcons ? "=" + cell.secondaryStructure : "" + cell.value));
       System.out.println();
     }
   }

@@ -99,7 +99,7 @@ def test_ids_are_matched_whole_or_by_a_field(tmp_path):
     for name, message in ("A", "give the whole id"), ("sp", "no protein"):
         with pytest.raises(DihedraError, match=message):
             select([name], ids, "file")
-    (tmp_path / "list").write_text("id\tlength\n'=P1\t3\nP2\t4\n")
+    (tmp_path / "list").write_text("Top two\nlength\tID\n3\t'=P1\n4\tP2\n")
     assert read_ids(tmp_path / "list") == ["=P1", "P2"]
 
 

@@ -71,7 +71,7 @@ def test_the_summary_sorts_searches_and_leads_to_proteins(visit):
     assert names(page) == [AWKWARD_IDS[1]]
     page.click("#summary td button")
     expect(page.locator("#name")).to_have_text(AWKWARD_IDS[1])
-    expect(page.locator("#range")).to_have_text("1–170 of 170")
+    expect(page.locator("#range")).to_have_text("1\u2013170 of 170")
     assert page.locator("b").count() == 0
 
 
@@ -84,7 +84,7 @@ def test_the_pointer_and_the_keyboard_choose_a_residue(visit):
     for key in "Shift+ArrowRight", "ArrowLeft", "+":
         page.keyboard.press(key)
     expect(page.locator("#residue")).to_have_text(f"{p.sequence[108]}109")
-    expect(page.locator("#range")).to_have_text("55–154 of 200")
+    expect(page.locator("#range")).to_have_text("55\u2013154 of 200")
     assert float(readout(page)["Exposure"]) == pytest.approx(p.rsa[108], abs=0.006)
     assert page.is_hidden("#caution")
 
@@ -94,7 +94,7 @@ def test_the_pointer_and_the_keyboard_choose_a_residue(visit):
     assert (column * 72 / 232, 72 - row * 72 / 232) == pytest.approx((phi + 0.5, psi + 0.5), abs=1)
 
     page.click("#regions td button")
-    expect(page.locator("#range")).to_have_text(f"1–{p.regions()[0].length + 20} of 200")
+    expect(page.locator("#range")).to_have_text(f"1\u2013{p.regions()[0].length + 20} of 200")
     assert page.is_visible("#caution")
 
 
@@ -129,7 +129,7 @@ def test_past_the_limit_the_summary_remains(visit, monkeypatch):
     expect(page.locator("#command")).to_contain_text(f"--id='{AWKWARD_IDS[1]}'")
     assert page.is_hidden("#details")
     page.locator("#summary td button").last.click()
-    expect(page.locator("#range")).to_have_text("1–80 of 80")
+    expect(page.locator("#range")).to_have_text("1\u201380 of 80")
 
 
 def test_own_regions_and_a_measured_structure_are_shown(visit, tmp_path, monkeypatch):
@@ -143,7 +143,7 @@ def test_own_regions_and_a_measured_structure_are_shown(visit, tmp_path, monkeyp
         "In the file": "B 52A",
         "Structure": "coil",
         "Exposure": "1.00",
-        "Region": "<!--<script> 3–4",
+        "Region": "<!--<script> 3\u20134",
     }
 
 

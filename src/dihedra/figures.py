@@ -186,7 +186,8 @@ def _lines(panel: Axes, track: tracks.Track, regions: Sequence[Region]) -> None:
         _legend(panel, handles)
     margin = (track.high - track.low) * 0.03
     panel.set(ylim=(track.low - margin, track.high + margin), ylabel=track.title)
-    panel.set_yticks(sorted({track.low, 0, track.high}))
+    crowded = track.high < -track.low / 4
+    panel.set_yticks(sorted({track.low, 0, 0 if crowded else track.high}))
 
 
 def _shade(panel: Axes, regions: Sequence[Region], alpha: float) -> None:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Origin:
-    """The model that made a result. A measured structure has none."""
+    """The model that made a result: `measured`, with no version, for what a structure shows."""
 
     model: str = ""
     version: str = ""
@@ -31,9 +31,9 @@ class Origin:
         return self.thresholds.get(column, 0.5)
 
     def __str__(self) -> str:
-        model = f", model {self.model} {self.version}" if self.model else ""
+        source = f"model {self.model} {self.version}" if self.version else self.model
         # On one line, for the comments of text formats.
-        return " ".join(f"dihedra {__version__}{model}".split())
+        return ", ".join(filter(None, [f"dihedra {__version__}", " ".join(source.split())]))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--id-file",
         metavar="FILE",
-        help="only the proteins in a list, or in a table's first column",
+        help="only the proteins in a list, or in a table's column of ids",
     )
     destinations.add_arguments(parser)
 

@@ -7,6 +7,8 @@ from dihedra.files import StrPath
 from dihedra.readers.tables import ID_HEADINGS, is_comment, split_rows, text_lines
 from dihedra.readers.text import display_name
 
+ROWS_WITH_A_HEADING = 5
+
 
 def aliases(name: str) -> list[str]:
     """The id, and then each of its fields but the first, which is a database's."""
@@ -31,11 +33,14 @@ def select(names: Iterable[str], ids: Iterable[str], source: str) -> set[str]:
 
 
 def read_ids(path: StrPath) -> list[str]:
-    """The first cell of each row of a list or a table, less any heading."""
-    rows = split_rows(list(text_lines(path)), display_name(path))
-    names = [cells[0] for _, cells in rows if cells[0] and not is_comment(cells)]
-    if names and names[0].lower() in ID_HEADINGS:
-        del names[0]
+    """A list, or a table's column of ids: the one with such a heading, or else the first."""
+    rows = [cells for _, cells in split_rows(list(text_lines(path)), display_name(path))]
+    column = 0
+    for index, cells in enumerate(rows[:ROWS_WITH_A_HEADING]):
+        if headed := [at for at, cell in enumerate(cells) if cell.lower() in ID_HEADINGS]:
+            column, rows = headed[0], rows[index + 1 :]
+            break
+    names = [name for row in rows if not is_comment(row) for name in row[column:][:1] if name]
     if not names:
         raise DihedraError(f"{display_name(path)}: the file has no ids")
     return names

@@ -48,14 +48,15 @@ def flags(values: NDArray[Any]) -> Cells:
     return (values.astype(np.uint8) + ord("0")).view("S1")
 
 
-def keys(sequence: str) -> list[Cells]:
+def keys(*sequences: str) -> list[Cells]:
     """Positions and residues."""
-    positions = _position_table(1 << len(sequence).bit_length())[: len(sequence)]
-    return [positions, np.frombuffer(sequence.encode(), "S1")]
+    table = _position_table(1 << max(map(len, sequences)).bit_length())
+    positions = np.concatenate([table[: len(sequence)] for sequence in sequences])
+    return [positions, np.frombuffer("".join(sequences).encode(), "S1")]
 
 
-def rows(columns: Sequence[Cells], separator: str, prefix: str = "") -> bytes:
-    """A line for each row of cells, which starts with `prefix`."""
+def rows(columns: Sequence[Cells], separator: str) -> bytes:
+    """A line for each row of cells."""
     length = len(columns[0])
     blank = separator.join("\0" * cells.itemsize for cells in columns) + "\n"
     text = bytearray(blank.encode()) * length
@@ -63,8 +64,7 @@ def rows(columns: Sequence[Cells], separator: str, prefix: str = "") -> bytes:
     for cells in columns:
         np.ndarray(length, cells.dtype, text, offset, len(blank))[:] = cells
         offset += cells.itemsize + 1
-    start = prefix.encode()
-    return start + text.translate(None, b"\0").replace(b"\n", b"\n" + start, length - 1)
+    return bytes(text).translate(None, b"\0")
 
 
 def joined(column: Cells, separator: str) -> bytes:

@@ -1,16 +1,21 @@
 """TSV and CSV: a header, then a row a residue. A missing number is `NaN`."""
 
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
+from typing import BinaryIO
 
 import numpy as np
 
 from dihedra.columns import COLUMNS, KEYS
 from dihedra.prediction import Prediction
 from dihedra.writers import cells
-from dihedra.writers.base import SCALARS, Context, Format, streaming
+from dihedra.writers.base import SCALARS, Context, Format, Write
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# Proteins that arrive quickly are written together; one that was slow to come is written at once.
+ROWS_AT_ONCE, PATIENCE = 4096, 0.05
 
 
 def as_text(name: str, separator: str) -> str:
@@ -33,22 +38,45 @@ def line(values: Iterable[str | int | float], separator: str) -> str:
     return separator.join(map(cell, values)) + "\n"
 
 
-def _header(separator: str, context: Context) -> str:
-    return line([*KEYS, *context.columns], separator)
+@contextmanager
+def _writer(separator: str, file: BinaryIO, context: Context) -> Iterator[Write]:
+    waiting: list[Prediction] = []
+    rows, due = 0, 0.0
+
+    def flush() -> None:
+        nonlocal rows, due
+        if waiting:
+            file.write(_render(waiting, context.columns, separator))
+            file.flush()
+        waiting.clear()
+        rows, due = 0, time.monotonic() + PATIENCE
+
+    def write(prediction: Prediction) -> None:
+        nonlocal rows
+        waiting.append(prediction)
+        rows += len(prediction)
+        if rows >= ROWS_AT_ONCE or time.monotonic() >= due:
+            flush()
+
+    file.write(line([*KEYS, *context.columns], separator).encode())
+    yield write
+    flush()
 
 
-def _render(separator: str, prediction: Prediction, context: Context) -> bytes:
-    columns = cells.keys(prediction.sequence)
-    for name, values in prediction.columns.items():
+def _render(predictions: Sequence[Prediction], names: Sequence[str], separator: str) -> bytes:
+    ids = np.array([as_text(prediction.id, separator).encode() for prediction in predictions])
+    sequences = [prediction.sequence for prediction in predictions]
+    columns = [ids.repeat([len(sequence) for sequence in sequences]), *cells.keys(*sequences)]
+    for name in names:
+        values = np.concatenate([prediction.columns[name] for prediction in predictions])
         if name == "chain":
             values = np.array([as_text(chain, separator) for chain in values.tolist()])
         columns.append(cells.of_column(COLUMNS[name], values))
-    return cells.rows(columns, separator, as_text(prediction.id, separator) + separator)
+    return cells.rows(columns, separator)
 
 
 def _format(name: str, suffixes: list[str], separator: str) -> Format:
-    writer = streaming(partial(_render, separator), partial(_header, separator))
-    return Format(name, suffixes, writer, holds=SCALARS, default=None)
+    return Format(name, suffixes, partial(_writer, separator), holds=SCALARS, default=None)
 
 
 TSV = _format("tsv", [".tsv", ".txt"], "\t")
