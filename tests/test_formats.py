@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 from dataclasses import replace
+from pathlib import Path
 from urllib.parse import unquote
 
 import gffutils
@@ -140,6 +141,7 @@ def test_the_summary(saved):
     assert row == pytest.approx(expected, abs=5.1e-4)
 
 
+JALVIEW = "/usr/share/java/jalview.jar"
 JALVIEW_READER = """
 import jalview.datamodel.*;
 import jalview.io.*;
@@ -160,10 +162,12 @@ public class Read {
 
 
 def test_jalview_reads_the_annotations(saved, tmp_path):
-    program("jalview")
+    if not Path(JALVIEW).exists():
+        pytest.skip("Debian's jalview is not installed")
+    program("javac")
     (tmp_path / "Read.java").write_text(JALVIEW_READER)
     path = saved("a.jva", columns="ss3,psee,phi,binding")
-    java = [program("java"), "-XX:TieredStopAtLevel=1", "-cp", "/usr/share/java/jalview.jar"]
+    java = [program("java"), "-XX:TieredStopAtLevel=1", "-cp", JALVIEW]
     result = subprocess.run(
         [*java, tmp_path / "Read.java", path, P.sequence], capture_output=True, text=True
     )

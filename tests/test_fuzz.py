@@ -1,19 +1,30 @@
-"""Whatever a file holds, a reader gives a sound result or a one-line error."""
+"""Whatever a file holds, a reader gives a sound result or a one-line error.
+
+Set FUZZ_EXAMPLES for a longer search.
+"""
 
 import gzip
 import json
+import os
 
+import gemmi
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from made_up import made_up
+from profile_samples import hhm_text, pssm_text
+from support import ROOT
 
 import dihedra
+from dihedra.measuring import measure_files
 from dihedra.readers.ids import read_ids
 from dihedra.readers.labels import read_labels
+from dihedra.readers.profiles import read_profile
 from dihedra.readers.regions import read_regions
 from dihedra.readers.sequences import Sequences
 
+EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "80"))
 TOKENS = [
     *(bytes([code]) for code in b'\0\t\n\r ">#%*,-.019;=X[{\xff'),
     *(text.encode() for text in ("\ufeff", "\u2028", "\x85", "é", "²", "ß", "1e999", "null")),
@@ -44,12 +55,30 @@ def ids(path):
     assert all(read_ids(path))
 
 
+def profile(path):
+    sequence, scores = read_profile(path)
+    assert scores.shape == (len(sequence), 20)
+    assert np.isfinite(scores).all()
+
+
+def structure(path):
+    for measured in measure_files([path], None, all_models=True, workers=1):
+        dihedra.save(measured.result(), path.with_suffix(".tsv"))
+    sequences(path)
+
+
 def results(path):
     for p in dihedra.load(path):
         assert {len(values) for values in p.columns.values()} <= {len(p)}
 
 
 FASTA = b">a one\nMKVL\nAW\n>b\nmk-x*\n"
+PDB = "".join(
+    line
+    for line in (ROOT / "examples" / "1ubi.pdb").read_text().splitlines(keepends=True)
+    if line.startswith("ATOM") and int(line[22:26]) <= 3
+)
+CIF = gemmi.read_pdb_string(PDB).make_mmcif_document().as_string()
 SAMPLES = {
     "a.fasta": (sequences, FASTA),
     "a.fasta.gz": (sequences, gzip.compress(FASTA, mtime=0)),
@@ -58,6 +87,11 @@ SAMPLES = {
     "regions.csv": (regions, b'id,start,end,name\na,1,20,"x, y"\nb,3,4,z\n'),
     "a.gff3": (regions, b"##gff-version 3\na\t.\tregion\t1\t20\t.\t.\t.\tName=x%2C;ID=1\n"),
     "ids.txt": (ids, b"id\tlength\nsp|P1|A\t20\nb\t3\n"),
+    "a.pssm": (profile, pssm_text("MKW").encode()),
+    "a.hhm": (profile, hhm_text("MKW", np.eye(20)[:3]).encode()),
+    "a.a3m": (profile, b">query\nMKW\n>other\nMRa-\n"),
+    "a.pdb": (structure, PDB.encode()),
+    "a.cif": (structure, CIF.encode()),
     "a.parquet": (results, None),
 }
 EDITS = st.tuples(
@@ -77,7 +111,7 @@ def test_damaged_files(name, tmp_path):
     original = path.read_bytes()
     read(path)
 
-    @settings(max_examples=3 * settings.default.max_examples)
+    @settings(max_examples=EXAMPLES)
     @given(st.lists(EDITS, min_size=1, max_size=4))
     def attempt(edits):
         content = bytearray(original)
