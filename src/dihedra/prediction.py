@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from dihedra.columns import COLUMNS, KEYS, resolve
 from dihedra.grid import mixture_factors
 from dihedra.regions import Region, Span, describe, find
+from dihedra.restraints import Restraint, restrain
 from dihedra.version import __version__
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Origin:
-    """The model that made a result. A measured structure has none."""
+    """The model that made a result: `measured`, with no version, for what a structure shows."""
 
     model: str = ""
     version: str = ""
@@ -30,9 +31,9 @@ class Origin:
         return self.thresholds.get(column, 0.5)
 
     def __str__(self) -> str:
-        model = f", model {self.model} {self.version}" if self.model else ""
+        source = f"model {self.model} {self.version}" if self.version else self.model
         # On one line, for the comments of text formats.
-        return " ".join(f"dihedra {__version__}{model}".split())
+        return ", ".join(filter(None, [f"dihedra {__version__}", " ".join(source.split())]))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -87,6 +88,10 @@ class Prediction:
         if not 1 <= start <= end <= len(self):
             raise IndexError(f"{start} to {end} is not a stretch within 1 to {len(self)}")
         return describe(self.columns, Span(start, end, name))
+
+    def restraints(self) -> list[Restraint]:
+        """Bounds on phi and psi, for the residues whose grids are sharp and have one mode."""
+        return restrain(self.columns)
 
     def to_pandas(self) -> "DataFrame":
         """A row a residue, with the columns of a text table. Needs pandas."""
