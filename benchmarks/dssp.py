@@ -12,7 +12,7 @@ from pathlib import Path
 import gemmi
 import numpy as np
 
-from dihedra.measuring import measure_chain
+from dihedra.measuring.chains import measure_chain
 from dihedra.readers.models import Model, map_models
 from dihedra.readers.structures import ProteinChain
 

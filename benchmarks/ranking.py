@@ -11,10 +11,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import gemmi
 import numpy as np
+from timing import Row, report
 
 from dihedra import Predictor, rank
 from dihedra.parallel import usable_cores
@@ -74,17 +76,17 @@ def one_more_model(paths: list[Path]) -> float:
     return 1000 * (seconds[2] - seconds[1]) / (MANY - FEW)
 
 
-def main(source: str) -> None:
-    print("job\ttool\tvalue\tunit")
+def rows(source: str) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as scratch:
         paths = write_models(source, folder := Path(scratch) / "models")
-        print(f"one more model\tdihedra\t{one_more_model(paths):.2f}\tms", flush=True)
+        yield "one more model", "dihedra rank", one_more_model(paths), "ms"
         if voromqa := shutil.which("voronota-voromqa"):
-            print(f"one more model\tVoroMQA\t{1000 * watch(voromqa, '-i', paths[0])[0]:.0f}\tms")
+            yield "one more model", "VoroMQA", 1000 * watch(voromqa, "-i", paths[0])[0], "ms"
         seconds, memory = watch(sys.executable, "-m", "dihedra", "rank", folder)
-        job = f"{HEAP} models on {usable_cores()} cores\tdihedra"
-        print(f"{job}\t{seconds:.1f}\ts\n{job}\t{memory:.0f}\tMB")
+        job = f"{HEAP} models on {usable_cores()} cores"
+        yield job, "dihedra rank", seconds, "s"
+        yield job, "dihedra rank", memory, "MB"
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    report(rows(*sys.argv[1:]))

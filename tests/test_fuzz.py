@@ -17,7 +17,7 @@ from profile_samples import hhm_text, pssm_text
 from support import ROOT
 
 import dihedra
-from dihedra.measuring import measure_files
+from dihedra.measuring.chains import measure_files
 from dihedra.readers.ids import read_ids
 from dihedra.readers.labels import read_labels
 from dihedra.readers.profiles import read_profile

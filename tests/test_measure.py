@@ -41,6 +41,7 @@ def test_ubiquitin(measure):
     assert (set(table["id"]), "".join(table["residue"])) == ({"1ubi_A"}, UBIQUITIN)
     assert "".join(table["ss8"]) == STATES
     numbers = {name: np.array(table[name], float) for name in ("rsa", "psee", "hse_alpha_up")}
+    assert_allclose(dihedra.measure(NATIVE)[0].rsa, numbers["rsa"], atol=1e-3)
     assert_allclose(numbers["psee"], psee(UBIQUITIN, numbers["rsa"]), atol=0.01)
     model = PDBParser(QUIET=True).get_structure("", NATIVE)[0]
     HSExposureCA(model, radius=13)

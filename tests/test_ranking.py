@@ -19,6 +19,7 @@ from test_structures import as_cif
 
 import dihedra
 from dihedra import DihedraError, DihedraWarning, Predictor, processes
+from dihedra.card import shipped_models
 from dihedra.cli import main
 from dihedra.evaluation.decoys import read_decoys
 from dihedra.geometry import backbone_angles
@@ -182,6 +183,7 @@ def test_a_model_with_fewer_columns_ranks_or_says_why_not(tiny, tiny_model, fold
         dihedra.rank(folder, model=Predictor(tiny_model, columns="disorder"))
 
 
+@pytest.mark.skipif("fast" not in shipped_models(), reason="fast is not installed")
 def test_fast_ranks_with_no_encoder(folder, empty_cache):
     ranking = dihedra.rank(folder, model="fast", threads=1)
     assert ranking[0].score > ranking[-1].score + 0.2
@@ -217,6 +219,12 @@ def test_every_output_tells_the_same_story(run, folder, tmp_path):
         factors = {atom.parent.id[1]: atom.bfactor for atom in copy.get_atoms() if atom.bfactor}
         assert factors == pytest.approx(scores, abs=0.06)
     assert (tmp_path / "copies" / "_un_folded.pdb").exists()
+
+
+def test_a_table_beside_the_models_can_be_written_again(run, folder):
+    for _ in range(2):
+        assert run("rank", folder, "-o", folder / "ranking.tsv").err == ""
+    assert len(rows((folder / "ranking.tsv").read_text())) == 4
 
 
 def test_a_models_name_is_no_formula(run, folder, monkeypatch):

@@ -82,6 +82,9 @@ SAME_AS_CLEAN = {
     "MODRES": "MODRES 1UBI XYZ A   59  TYR\n" + CLEAN.replace("TYR", "XYZ"),
     "ligands": CLEAN + GLUTAMATE + CALCIUM,
     "TER within the chain": atom_lines(keep=slice(30)) + "TER\n" + atom_lines(keep=slice(30, 76)),
+    "TER, and no chain name": atom_lines(chain="", keep=slice(30))
+    + "TER\n"
+    + atom_lines(chain="", keep=slice(30, 76)),
     "second conformation": each_line(lambda line: f"{line[:16]}A{line[17:]}")
     + each_line(lambda line: f"{line[:16]}B{line[17:]}", atom_lines(native_backbone() + 1)),
 }
@@ -118,7 +121,8 @@ def test_refusals_name_the_cause(chains_of, content, cause):
 
 def test_unnamed_chains_are_told_apart_by_ter_or_segment(chains_of):
     segments = [each_line(lambda x, s=s: x[:72] + s, t) for s, t in (("A", UNNAMED), ("B", MOVED))]
-    for text in UNNAMED + "TER\n" + MOVED, "".join(segments):
+    straight_on = atom_lines(native_backbone() + 40, numbers=range(77, 153), chain="")
+    for text in f"{UNNAMED}TER\n{MOVED}", f"{UNNAMED}TER\n{straight_on}", "".join(segments):
         assert [trace.sequence for trace in chains_of(text)] == [UBIQUITIN] * 2
 
 

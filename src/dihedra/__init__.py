@@ -1,6 +1,7 @@
 """Per-residue angle probabilities, structure, exposure, energy and disorder from sequence."""
 
 from dihedra.errors import DihedraError, DihedraWarning
+from dihedra.measuring import measure
 from dihedra.prediction import Prediction
 from dihedra.predictor import Predictor, predict
 from dihedra.ranking.api import rank
@@ -19,6 +20,7 @@ __all__ = [
     "Region",
     "__version__",
     "load",
+    "measure",
     "predict",
     "rank",
     "save",

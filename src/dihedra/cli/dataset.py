@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from dihedra.measuring import measure_files, training_chain
+    from dihedra.measuring.chains import measure_files, training_chain
     from dihedra.readers.chains import read_chains, write_chains
     from dihedra.readers.models import list_files
 

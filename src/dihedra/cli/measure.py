@@ -5,7 +5,6 @@ from itertools import chain, islice
 
 from dihedra.cli import destinations, options
 from dihedra.columns import COLUMNS
-from dihedra.prediction import Origin
 
 STRUCTURES_HELP = "PDB or mmCIF files, plain or compressed; folders; tar or zip archives"
 
@@ -25,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from dihedra.measuring import measure_files
+    from dihedra.measuring.chains import measure_files
     from dihedra.readers.models import list_files
 
     plan = destinations.plan(arguments, list(list_files(arguments.files)))
@@ -38,6 +37,6 @@ def run(arguments: argparse.Namespace) -> None:
     plan.user_regions.check((result.id, len(result)) for result in first)
     available = [name for name in COLUMNS if name in first[0]]
     columns = plan.columns(available, default=available)
-    with plan.open(columns, Origin("measured"), several=len(first) > 1) as write:
+    with plan.open(columns, first[0].origin, several=len(first) > 1) as write:
         for result in chain(first, results):
             write(result)

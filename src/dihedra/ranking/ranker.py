@@ -13,7 +13,7 @@ from dihedra.encoder.contacts import ContactPredictor
 from dihedra.errors import DihedraError, DihedraWarning
 from dihedra.files import StrPath
 from dihedra.geometry import Floats
-from dihedra.prediction import Origin, Prediction
+from dihedra.prediction import Prediction
 from dihedra.predictor import Predictor
 from dihedra.processes import batched_map
 from dihedra.progress import progress_bar
@@ -60,14 +60,12 @@ class Ranker:
             message = f"{self.predictor.card.name} gives no {', '.join(self._lacking)}"
             warnings.warn(f"{message}: score rests on angles alone", DihedraWarning, stacklevel=4)
         self.predictor.prepare()
-        card = self.predictor.card
-        origin = Origin(card.name, card.version, card.thresholds)
         ranked, predictions = [], {}
         with progress_bar("Scoring", sum(len(t.members) for t in found), "models") as advance:
             for target, (prediction, expectation) in zip(found, self.expect(found), strict=True):
                 ranked += self._rank(target, expectation, agree, advance)
                 flat = {n: v for n, v in prediction.columns.items() if COLUMNS[n].kind != "list"}
-                predictions[target.name] = replace(prediction, columns=flat, origin=origin)
+                predictions[target.name] = replace(prediction, columns=flat)
         return Ranking(ranked, predictions)
 
     def expect(self, found: Iterable[Target]) -> Iterator[tuple[Prediction, Expectation]]:
@@ -91,9 +89,8 @@ class Ranker:
         length, workers = len(target.sequence), self.predictor.threads
         score = partial(_score, target.name, expectation)
         models = []
-        for model in batched_map(
-            score, target.members, lambda _: length / RESIDUES_A_BATCH, workers
-        ):
+        share = length / RESIDUES_A_BATCH
+        for model in batched_map(score, target.members, lambda _: share, workers):
             models.append(model)
             advance(1)
         order = sorted(range(len(models)), key=lambda at: (-models[at].score, models[at].model))
@@ -102,8 +99,8 @@ class Ranker:
             traces = [backbone_on(target.members[at], length)[:, 1].copy() for at in order]
             scores = np.array([model.score for model in models])
             agreements = consensus.agreements(traces, scores, workers)
-            share = weights_for(expectation.names).agreement
-            blends = scores + share * np.nan_to_num(agreements - scores)
+            weight = weights_for(expectation.names).agreement
+            blends = scores + weight * np.nan_to_num(agreements - scores)
             models = [
                 replace(models[at], agreement=float(agreements[at]), consensus=float(blends[at]))
                 for at in np.argsort(-blends, kind="stable")

@@ -39,6 +39,8 @@ _DECOMPRESSORS: dict[str, Callable[..., Any]] = {
     ".xz": lzma.open,
 }
 _STRUCTURE_NAME = re.compile(r"\.(pdb\d*|ent|cif|mmcif)(\.gz|\.bz2|\.xz)?$", re.IGNORECASE)
+# What lies beside models: their makers' data, and the results of an earlier run.
+_OTHER_NAME = re.compile(r"\.(a3m|json|npz|pkl|png|tsv|csv|parquet|html|qa)(\.gz|\.bz2|\.xz)?$")
 _TAR_NAME = re.compile(r"\.(tar(\.gz|\.bz2|\.xz)?|tgz|tbz2?|txz)$", re.IGNORECASE)
 _BETWEEN_MODELS = re.compile(r"\n(?:(?:ENDMDL|END|MODEL)\b.*)(?=\n)")
 # RuntimeError is what zipfile raises for a password or a method that it lacks.
@@ -118,7 +120,9 @@ def list_files(paths: Iterable[StrPath]) -> dict[StrPath, bool]:
             raise DihedraError(f"{path}: No such file or directory")
         folder = path != STANDARD_INPUT and os.path.isdir(path)
         for file in sorted(Path(path).rglob("*")) if folder else [path]:
-            if not folder or (Path(file).is_file() and _visible(Path(file).relative_to(path))):
+            if not folder or (
+                Path(file).is_file() and _worth_reading(Path(file).relative_to(path))
+            ):
                 files.setdefault(os.path.abspath(file), (file, folder))
     return dict(files.values())
 
@@ -233,12 +237,12 @@ def _members(path: StrPath) -> Iterator[tuple[str, IO[bytes]]]:
     if str(path).lower().endswith(".zip"):
         with zipfile.ZipFile(path) as archive:
             for entry in archive.infolist():
-                if not entry.is_dir() and _visible(Path(entry.filename)):
+                if not entry.is_dir() and _worth_reading(Path(entry.filename)):
                     yield entry.filename, archive.open(entry)
     else:
         with tarfile.open(path, errors="replace") as tar:
             for member in tar:
-                if member.isfile() and _visible(Path(member.name)):
+                if member.isfile() and _worth_reading(Path(member.name)):
                     yield member.name.removeprefix("./"), tar.extractfile(member) or BytesIO()
 
 
@@ -246,8 +250,9 @@ def _printable(name: str) -> str:
     return "".join(c if c.isprintable() else "?" for c in name)
 
 
-def _visible(path: Path) -> bool:
-    return not any(part.startswith(".") and part != ".." for part in path.parts)
+def _worth_reading(path: Path) -> bool:
+    hidden = any(part.startswith(".") and part != ".." for part in path.parts)
+    return not hidden and not _OTHER_NAME.search(path.name)
 
 
 def _damaged(error: Exception) -> DihedraError:

@@ -32,6 +32,8 @@ _FOUR_LETTER_NAME = re.compile(
     r"(\nATOM  .{11})(?:(ARG|AS[NP]|CYS|GL[NU]|HIS|LYS)[A-Z12]|[NC]([A-Z]{3}))"
 )
 
+_Numbered = dict[tuple[int | None, str], gemmi.Residue]  # by number and insertion code
+
 
 class NoStructureError(DihedraError):
     """The file is something else altogether."""
@@ -150,36 +152,34 @@ def _parse_pdb(text: str) -> gemmi.Structure:
 
 def _chains(model: gemmi.Model) -> list[tuple[str, list[gemmi.Residue]]]:
     """TER or a new segment may mark a gap or a new chain: the numbering tells which."""
-    chains: list[tuple[str, list[gemmi.Residue]]] = []
-    numbers_used: dict[str, set[tuple[int | None, str]]] = {}
-    latest: dict[str, list[gemmi.Residue]] = {}
+    chains: list[tuple[str, _Numbered]] = []
+    latest: dict[str, _Numbered] = {}
     for part in model:
         name = part.name.strip()
         candidates = [residue for residue in part if _letter(residue.name) is not None]
         for _, segment in groupby(candidates, lambda residue: residue.segment):
-            if not (piece := _by_number(segment)):
-                continue
-            (number, _), *_ = piece
-            used = numbers_used.get(name)
-            if (
-                not used
-                or not used.isdisjoint(piece)
-                or (not name and _abuts(latest[name], number))
-            ):
-                chains.append((name, []))
-                latest[name], numbers_used[name] = chains[-1][1], set()
-            latest[name] += piece.values()
-            numbers_used[name].update(piece)
-    return chains
+            piece = _by_number(segment)
+            if piece and name in latest and _continues(latest[name], piece, named=bool(name)):
+                latest[name] |= piece
+            elif piece:
+                chains.append((name, piece))
+                latest[name] = piece
+    return [(name, list(residues.values())) for name, residues in chains]
 
 
-def _abuts(chain: list[gemmi.Residue], number: int | None) -> bool:
-    return number == (chain[-1].seqid.num or 0) + 1
+def _continues(chain: _Numbered, piece: _Numbered, named: bool) -> bool:
+    if not chain.keys().isdisjoint(piece):
+        return False
+    # Simulation programs number straight on from one unnamed chain to the next.
+    last, first = next(reversed(chain.values())), next(iter(piece.values()))
+    straight_on = first.seqid.num == (last.seqid.num or 0) + 1
+    bonded = last["CA"][0].pos.dist(first["CA"][0].pos) <= LONGEST_CA_STEP
+    return named or bonded or not straight_on
 
 
-def _by_number(residues: Iterator[gemmi.Residue]) -> dict[tuple[int | None, str], gemmi.Residue]:
+def _by_number(residues: Iterator[gemmi.Residue]) -> _Numbered:
     """The first conformation at each number."""
-    piece: dict[tuple[int | None, str], gemmi.Residue] = {}
+    piece: _Numbered = {}
     for residue in residues:
         if not (alpha := residue.find_atom("CA", "*")):
             continue

@@ -16,6 +16,8 @@ from dihedra.ranking.result import RankedModel, Ranking
 from dihedra.readers.models import Model, file_stem, map_models
 from dihedra.writers.destinations import FileNames
 
+_PDB_RECORDS = gemmi.PdbWriteOptions(minimal=True, seqres_records=True, end_record=True)
+
 
 def write_copies(folder: Path, ranking: Ranking, sources: Iterable[StrPath]) -> None:
     waiting = {model.model: model for model in ranking}
@@ -25,7 +27,7 @@ def write_copies(folder: Path, ranking: Ranking, sources: Iterable[StrPath]) -> 
             structure = _with_scores(model, ranked, ranking.targets[ranked.target].sequence)
             stem = stem_for(file_stem(model.file) + model.name.removeprefix(model.file))
             if structure.input_format == gemmi.CoorFormat.Pdb:
-                structure.write_pdb(str(folder / f"{stem}.pdb"))
+                structure.write_pdb(str(folder / f"{stem}.pdb"), _PDB_RECORDS)
             else:
                 structure.make_mmcif_document().write_file(str(folder / f"{stem}.cif"))
     if waiting:

@@ -16,12 +16,13 @@ from dihedra.errors import DihedraError, DihedraWarning
 from dihedra.files import StrPath
 from dihedra.geometry import Floats
 from dihedra.observed import observe
-from dihedra.prediction import Prediction
+from dihedra.prediction import Origin, Prediction
 from dihedra.readers import models
 from dihedra.readers.chains import Chain
 from dihedra.readers.sequences import Numbering, listed
 from dihedra.readers.structures import ProteinChain
 
+ORIGIN = Origin("measured")
 # A chain with fewer is a bare backbone, whose areas would all come out too large or too small.
 LEAST_SHARE_OF_SIDE_CHAINS = 0.5
 
@@ -36,7 +37,7 @@ class Measured(NamedTuple):
 
     def result(self) -> Prediction:
         observed = observe(self.chain)
-        return replace(observed, columns={**self.numbering, **observed.columns})
+        return replace(observed, columns={**self.numbering, **observed.columns}, origin=ORIGIN)
 
 
 def measure_files(
