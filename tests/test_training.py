@@ -109,6 +109,7 @@ def test_a_pupil_learns_from_its_teacher_what_its_own_labels_lack(tiny_pupil, ti
     assert_knows_the_rules(tiny_pupil)
     card = Card.read(tiny_pupil)
     assert card.encoder is None
+    assert card.backgrounds == Card.read(tiny_model).backgrounds
     assert card.training["teacher"]["version"] == Card.read(tiny_model).version
 
 

@@ -2,6 +2,8 @@
 
 import ctypes
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 
 from dihedra.errors import DihedraError
@@ -18,6 +20,21 @@ def use_gpu(device: str) -> bool:
     if obstacle and device == "cuda":
         raise DihedraError(f"cannot use a GPU: {obstacle}")
     return not obstacle
+
+
+@contextmanager
+def without_cudnn() -> Iterator[None]:
+    """cuDNN compiles for each new shape of batch, which takes far longer than the batch."""
+    import torch
+    from torch.nn.attention import SDPBackend, sdpa_kernel
+
+    others = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+    enabled, torch.backends.cudnn.enabled = torch.backends.cudnn.enabled, False
+    try:
+        with sdpa_kernel(others):
+            yield
+    finally:
+        torch.backends.cudnn.enabled = enabled
 
 
 def _obstacle() -> str | None:

@@ -96,10 +96,11 @@ def entropy(grid: Floats) -> Floats:
 
 def window_mean(values: Floats, width: int = ENTROPY_WINDOW) -> Floats:
     """The mean over a centred window, cut at the ends, leaving out NaN: shape (L,)."""
-    padded = np.pad(values, width // 2, constant_values=np.nan)
-    windows = np.lib.stride_tricks.sliding_window_view(padded, width)
+    known, kernel = np.isfinite(values), np.ones(width)
+    centred = slice(width // 2, width // 2 + len(values))
+    sums = np.convolve(np.where(known, values, 0), kernel)[centred]
     with np.errstate(invalid="ignore"):
-        return np.asarray(np.nansum(windows, axis=1) / np.isfinite(windows).sum(axis=1))
+        return np.asarray(sums / np.convolve(known, kernel)[centred])
 
 
 def mixture_factors(mixture: Floats) -> tuple[Floats, Floats]:

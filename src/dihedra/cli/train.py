@@ -67,6 +67,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("settings (default: those of --model)")
     for name, (minimum, text) in _NUMBERS.items():
         group.add_argument(_flag(name), type=options.at_least(minimum), metavar="N", help=text)
+    group.add_argument("--dropout", type=_share, metavar="P", help="from 0 to under 1")
     options.add_threads(parser)
     options.add_device(parser)
     options.add_encoder_dir(parser)
@@ -97,7 +98,8 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.model in papers.KINDS:
         from dihedra.papers.training.train import train as train_paper_model
 
-        _refuse(arguments, "teacher", "unlabelled", *sorted(_NUMBERS.keys() - {"seed", "epochs"}))
+        others = sorted(_NUMBERS.keys() - {"seed", "epochs"})
+        _refuse(arguments, "teacher", "unlabelled", "dropout", *others)
         seed = arguments.seed or 0
         train_paper_model(
             arguments.model, arguments.output, data, resources, seed, arguments.epochs
@@ -113,6 +115,12 @@ def _refuse(arguments: argparse.Namespace, *names: str) -> None:
             raise DihedraError(f"{_flag(name)} does not apply to --model {arguments.model}")
 
 
+def _share(text: str) -> float:
+    if not 0 <= float(text) < 1:
+        raise argparse.ArgumentTypeError("must be from 0 to under 1")
+    return float(text)
+
+
 def _flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
@@ -124,5 +132,5 @@ def _settings(arguments: argparse.Namespace) -> Settings:
     preset = PRESETS[arguments.model]
     trunk = replace(preset.shape.trunk, **given("width", "blocks"))
     shape = replace(preset.shape, trunk=trunk, **given("members"))
-    numbers = given("seed", "epochs", "finishing_epochs", "batch_residues")
+    numbers = given("seed", "epochs", "finishing_epochs", "batch_residues", "dropout")
     return replace(preset, shape=shape, **numbers)

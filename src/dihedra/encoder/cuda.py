@@ -13,8 +13,8 @@ import torch
 from onnx.numpy_helper import to_array
 from torch import Tensor
 from torch.nn import functional
-from torch.nn.attention import SDPBackend, sdpa_kernel
 
+from dihedra.devices import without_cudnn
 from dihedra.encoder.runtime import END_TOKEN, START_TOKEN, TOKENS
 
 
@@ -48,7 +48,7 @@ class BatchEncoder:
         tokens = tokens.masked_fill(places > lengths[:, None], END_TOKEN)
         keys = (places <= lengths[:, None] + 1)[:, None, None]
         values: dict[str, Any] = {"": None, "tokens": tokens, **self._constants}
-        with steady_attention():
+        with without_cudnn():
             for at, (operator, inputs, outputs, attributes) in enumerate(self._nodes):
                 if operator == "MultiHeadAttention":
                     attributes = attributes | {"keys": keys}
@@ -59,13 +59,6 @@ class BatchEncoder:
                         del values[name]
         embedding: Tensor = values["embedding"]
         return embedding[:, 1:-1]
-
-
-def steady_attention() -> Any:
-    """Leaves out cuDNN's attention, which compiles anew for each shape of batch."""
-    return sdpa_kernel(
-        [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
-    )
 
 
 def _rotate(hidden: Tensor, _start: Tensor, cosines: Tensor, sines: Tensor) -> Tensor:

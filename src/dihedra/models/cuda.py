@@ -8,8 +8,9 @@ import numpy as np
 import torch
 
 from dihedra.card import Card
+from dihedra.devices import without_cudnn
 from dihedra.encoder import cache
-from dihedra.encoder.cuda import BatchEncoder, steady_attention
+from dihedra.encoder.cuda import BatchEncoder
 from dihedra.errors import DihedraError
 from dihedra.models.base import Outputs, Resources
 from dihedra.models.windowed import Results, Window, WindowedModel, grouped
@@ -79,6 +80,6 @@ class CudaNetwork(WindowedModel):
         )
         embedding = self._encoder(residues, lengths) if self._encoder else None
         present = presence(lengths, padded.shape[1])[..., None].float()
-        with steady_attention():
+        with without_cudnn():
             outputs = inference(residues, protein_lengths.float(), embedding, present)
         return [rows.unflatten(0, padded.shape).to("cpu", non_blocking=True) for rows in outputs]

@@ -6,8 +6,7 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor
 
-# A GPU plans anew for each shape of batch, so lengths are rounded up to a few. With the encoder's
-# two end tokens, each is a multiple of this.
+# With the encoder's two end tokens, a padded length is a multiple of this, as suits a GPU.
 LENGTH_STEP = 32
 END_TOKENS = 2
 

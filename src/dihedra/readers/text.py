@@ -1,7 +1,5 @@
 """Open a text file, however it is compressed."""
 
-import lzma
-import zlib
 from collections.abc import Iterator
 
 from xopen import xopen
@@ -22,6 +20,6 @@ def read_lines(path: StrPath) -> Iterator[str]:
     try:
         with xopen(path, "rt", encoding="utf-8-sig", errors="replace", threads=0) as lines:
             yield from lines
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+    except Exception as error:  # each of xopen's decompressors has errors of its own
         cause = getattr(error, "strerror", None) or f"the file is damaged or cut short ({error})"
         raise DihedraError(f"{display_name(path)}: {cause}") from error

@@ -20,13 +20,17 @@ class Settings:
     mutation: float = 0  # the largest share of a window to redraw from its profile
 
 
-# How each shipped model is built. Their recipes add the data, and the batch size for a GPU.
+# The design of each shipped model. Its recipe adds what suits the data, a teacher and a GPU.
 PRESETS = {
     "standard": Settings(ESM2_150M, Shape(TrunkShape(256, 2, 256, 2))),
-    "accurate": Settings(ESM2_650M, Shape(TrunkShape(256, 2, 256, 2), members=4)),
+    "accurate": Settings(
+        ESM2_650M, Shape(TrunkShape(256, 2, 192, 2), members=4), weight_decay=0.3, dropout=0.3
+    ),
     "fast": Settings(
         None,
-        Shape(TrunkShape(64, 4, 256, 3), TrunkShape(48, 2, 160, 3), components=4),
+        Shape(TrunkShape(64, 4, 192, 2), TrunkShape(64, 2, 192, 3), components=3),
+        learning_rate=6e-3,
+        weight_decay=0.05,
         dropout=0,
         mutation=0.3,
     ),

@@ -10,9 +10,9 @@ import numpy as np
 import torch
 
 from dihedra.card import NETWORK, Card
-from dihedra.devices import use_gpu
+from dihedra.devices import use_gpu, without_cudnn
 from dihedra.encoder import cache
-from dihedra.encoder.cuda import BatchEncoder, steady_attention
+from dihedra.encoder.cuda import BatchEncoder
 from dihedra.encoder.spec import EncoderSpec
 from dihedra.errors import DihedraError
 from dihedra.files import claim_folder, sha256, staged
@@ -78,7 +78,7 @@ def train(folder: Path, data: TrainingData, settings: Settings, resources: Resou
     run = hashlib.sha256(repr(recipe).encode()).hexdigest()[:16]
     checkpoint = cache.cache_root() / "checkpoints" / f"{run}.pt"
     checkpoint.parent.mkdir(parents=True, exist_ok=True)
-    with steady_attention():
+    with without_cudnn():
         report = fit(network, corpora, settings, checkpoint)
 
     with staged(folder) as draft:
@@ -91,7 +91,7 @@ def train(folder: Path, data: TrainingData, settings: Settings, resources: Resou
             encoder=settings.encoder,
             outputs=outputs,
             thresholds=report.thresholds,
-            backgrounds=_backgrounds(training),
+            backgrounds=(teacher.card.backgrounds if teacher else {}) | _backgrounds(training),
             training=recipe | {"residues": sizes, "losses": report.losses, "aucs": report.aucs},
             architecture=architecture,
         ).write(draft)
