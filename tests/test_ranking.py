@@ -19,7 +19,6 @@ from test_structures import as_cif
 
 import dihedra
 from dihedra import DihedraError, DihedraWarning, Predictor, processes
-from dihedra.card import shipped_models
 from dihedra.cli import main
 from dihedra.evaluation.decoys import read_decoys
 from dihedra.geometry import backbone_angles
@@ -183,7 +182,6 @@ def test_a_model_with_fewer_columns_ranks_or_says_why_not(tiny, tiny_model, fold
         dihedra.rank(folder, model=Predictor(tiny_model, columns="disorder"))
 
 
-@pytest.mark.skipif("fast" not in shipped_models(), reason="fast is not installed")
 def test_fast_ranks_with_no_encoder(folder, empty_cache):
     ranking = dihedra.rank(folder, model="fast", threads=1)
     assert ranking[0].score > ranking[-1].score + 0.2

@@ -146,18 +146,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("decoys", type=Path)
     parser.add_argument("output", type=Path)
-    parser.add_argument("--fast", default="fast", help="the model for the fits without contacts")
     parser.add_argument("--threads", type=int)
     arguments = parser.parse_args()
     sets = read_decoys(arguments.decoys)
-    models = {"standard": "standard", "fast": arguments.fast}
-    predictors = {key: Predictor(name, threads=arguments.threads) for key, name in models.items()}
+    predictors = {model: Predictor(model, threads=arguments.threads) for model, _ in FITS}
     gathered = {model: gather(sets, predictor) for model, predictor in predictors.items()}
     fits = []
     for model, names in FITS:
         weights = fit(gathered[model], names)
         fits.append({
-            "model": predictors[model].card.name,
+            "model": model,
             "model_version": predictors[model].card.version,
             "cross_validation": cross_validate(gathered[model], names),
             "weights": asdict(weights) | {"agreement": fit_agreement(gathered[model], weights)},
