@@ -38,8 +38,11 @@ def test_the_tracks_are_the_prediction():
 
 
 def test_the_ramachandran_plot_has_phi_across():
-    (image,) = P.plot_ramachandran(7).axes[0].images
+    figure = P.plot_ramachandran(7)
+    (image,) = figure.axes[0].images
     assert_array_equal(image.get_array().T, P.ramachandran(7))
+    figure.savefig(file := BytesIO(), format="svg")
+    assert ">φ (°)</text>" in file.getvalue().decode()
 
 
 def test_figures_fit_a_page_and_keep_their_text(tmp_path):

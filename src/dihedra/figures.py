@@ -1,11 +1,12 @@
 """Figures at a journal's page width, whose text stays text. Importing this imports matplotlib."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from io import BytesIO
 from typing import Any
 
 import numpy as np
-from matplotlib import rc_context
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 from matplotlib.figure import Figure
@@ -42,16 +43,43 @@ _STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "dihedra",
     "pdf.fonttype": 42,
+    "savefig.dpi": DOTS_PER_INCH,
 }
 _HEAT = LinearSegmentedColormap.from_list("dihedra", tracks.HEAT_COLOURS)
 
 
-@rc_context(_STYLE)
+@contextmanager
+def _styled() -> Iterator[None]:
+    # rc_context would also undo the settings with which a notebook's backend starts.
+    before = {key: rcParams[key] for key in _STYLE}
+    rcParams.update(_STYLE)
+    try:
+        yield
+    finally:
+        rcParams.update(before)
+
+
+class JournalFigure(Figure):
+    """Keeps its style when saved, whatever the caller's settings are by then."""
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with _styled():
+            super().savefig(*arguments, **options)
+
+
+def shown_figure(**options: Any) -> Figure:
+    """One that notebooks and `pyplot.show` know of."""
+    from matplotlib import pyplot
+
+    return pyplot.figure(FigureClass=JournalFigure, **options)
+
+
+@_styled()
 def draw_tracks(
     prediction: Prediction,
     regions: Sequence[Region],
     shown: Span | None = None,
-    new_figure: Callable[..., Figure] = Figure,
+    new_figure: Callable[..., Figure] = JournalFigure,
 ) -> Figure:
     if not any(name in prediction for name in tracks.DRAWN):
         raise DihedraError(f"a figure needs one of the columns {', '.join(tracks.DRAWN)}")
@@ -90,9 +118,9 @@ def draw_tracks(
     return figure
 
 
-@rc_context(_STYLE)
+@_styled()
 def draw_ramachandran(
-    prediction: Prediction, position: int, new_figure: Callable[..., Figure] = Figure
+    prediction: Prediction, position: int, new_figure: Callable[..., Figure] = JournalFigure
 ) -> Figure:
     joint = prediction.ramachandran(position)
     figure = new_figure(figsize=(COLUMN_WIDTH, 0.86 * COLUMN_WIDTH), layout="constrained")
@@ -107,7 +135,6 @@ def draw_ramachandran(
     return figure
 
 
-@rc_context(_STYLE)
 def encode(figure: Figure, kind: str, creator: str, dpi: int = DOTS_PER_INCH) -> bytes:
     """With no date, so that the same results give the same file."""
     metadata = {

@@ -113,23 +113,19 @@ class Prediction:
 
         `columns` are column or group names (default: all that can be drawn).
         """
-        from matplotlib import pyplot
-
-        from dihedra.figures import draw_tracks
+        from dihedra.figures import draw_tracks, shown_figure
 
         shown = self.region(start, len(self) if end is None else end)
         names = self.columns if columns is None else resolve(columns, self.columns)
         chosen = replace(self, columns={name: self[name] for name in names})
         shaded = [*chosen.regions(), *(self.region(*span) for span in regions)]
-        return draw_tracks(chosen, shaded, Span(shown.start, shown.end), pyplot.figure)
+        return draw_tracks(chosen, shaded, Span(shown.start, shown.end), shown_figure)
 
     def plot_ramachandran(self, position: int) -> "Figure":
         """The joint probabilities of phi and psi at a position from 1 to L."""
-        from matplotlib import pyplot
+        from dihedra.figures import draw_ramachandran, shown_figure
 
-        from dihedra.figures import draw_ramachandran
-
-        return draw_ramachandran(self, position, pyplot.figure)
+        return draw_ramachandran(self, position, shown_figure)
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]] | None:
         from dihedra.figures import preview
