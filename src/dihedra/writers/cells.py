@@ -34,7 +34,8 @@ def numbers(values: NDArray[Any], decimals: int) -> Cells:
         return _spelled(steps, decimals)
     limit = 1 << int(largest).bit_length()
     # fmin turns NaN into the limit, which is where the table has it.
-    return _number_table(decimals, limit).take(np.fmin(steps, limit).astype(np.intp))
+    places: NDArray[np.intp] = np.fmin(steps, limit).astype(np.intp)
+    return _number_table(decimals, limit).take(places)
 
 
 def letters(values: NDArray[np.str_]) -> Cells:
