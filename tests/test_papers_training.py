@@ -113,8 +113,9 @@ def test_pretraining_leaves_sparse_codes_that_keep_the_input(monkeypatch):
 
 def test_the_stored_machine_is_scikit_learns_rbf_svm():
     rng = np.random.default_rng(0)
-    features = rng.normal(size=(12, 40, 3)).astype(np.float32)
+    features = rng.normal(size=(12, 40, 57)).astype(np.float32)
     labels = (features[..., 0] + rng.normal(0, 0.3, (12, 40)) > 0).astype(np.float32)
+    features[..., 1:] *= np.arange(1, 57) % 20 == 0  # a constant feature counts for nothing
     labels[:, 5:32] = np.nan  # far enough for some residues to be in no support vector
     proteins = list(map(svm.Protein, features, labels))
     machine, chosen = svm.fit_machine(proteins[:8], proteins[8:], seed=0)

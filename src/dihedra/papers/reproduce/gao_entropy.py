@@ -4,11 +4,10 @@ from dihedra.evaluation import labels
 from dihedra.grid import window_mean
 from dihedra.papers.reproduce.bins import NAMES
 from dihedra.papers.reproduce.page import published, with_interval
-from dihedra.papers.reproduce.scores import Comparison
+from dihedra.papers.reproduce.scores import DRAWS, Comparison
 from dihedra.papers.reproduce.study import Study
 
 COLUMNS = [f"{name}_entropy" for name in NAMES]
-DRAWS = 200  # each goes through 90,000 residues
 _PUBLISHED = {"m1": ["0.55 to 0.64"] * 4, "m2": [*["0.72 to 0.77"] * 3, "0.77"]}
 
 

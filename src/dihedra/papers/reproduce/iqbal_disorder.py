@@ -15,11 +15,10 @@ from dihedra.papers.reproduce.study import Study
 from dihedra.papers.training.data import split_labelled, with_features
 from dihedra.papers.training.svm import Protein, fit_machine
 from dihedra.readers.labels import Labelled
-from dihedra.readers.profiles import read_profile
 from dihedra.readers.sequences import Record
 
 MODEL = "dispredict2"
-WITH, WITHOUT = "With PSEE", "Without PSEE"
+WITH, WITHOUT, SEARCHED = "With PSEE", "Without PSEE", "With PSEE, on PSI-BLAST"
 METRICS = {
     "balanced_accuracy": "balanced accuracy",
     "precision": "precision",
@@ -40,7 +39,9 @@ def run(study: Study) -> None:
 
     def without_psee(items: Sequence[Labelled]) -> list[Protein]:
         proteins = with_features(items, study.estimates(items), m2)
-        return [Protein(np.delete(p.features, PSEE, axis=1), p.labels) for p in proteins]
+        for protein in proteins:
+            protein.features[:, PSEE] = 0
+        return proteins
 
     seed = card.training["seed"]
     training, held_out = split_labelled(study.labels("papers/sl477_approx"), None, seed)
@@ -56,18 +57,20 @@ def run(study: Study) -> None:
                 WITH: _disorder(study, MODEL, records),
                 WITHOUT: [ablated(protein.features) for protein in without_psee(proteins)],
             }
+            # The default model trained on DisProt, and so on DD73.
             if file.startswith("test"):
+                methods[SEARCHED] = _disorder(study, MODEL, study.searched(proteins))
                 methods[DEFAULT_MODEL] = _disorder(study, DEFAULT_MODEL, records)
             comparison = Comparison(proteins, methods)
             comparison.draw_roc(panels[at], name)
             comparison.draw_precision(panels[at + len(_SETS)])
             rows += [[name, *row] for row in _rows(comparison, relative_gains)]
             if DEFAULT_MODEL in methods:
+                rows.append([name, SEARCHED, *_cells(comparison.figures(SEARCHED, THRESHOLD))])
                 threshold = Card.read(model_folder(DEFAULT_MODEL)).thresholds["disorder"]
                 figures = comparison.figures(DEFAULT_MODEL, threshold)
                 rows.append([name, f"`{DEFAULT_MODEL}`", *_cells(figures)])
     study.page.table("disorder", ["set", "", *METRICS.values()], rows)
-    _by_source(study)
 
 
 def _rows(comparison: Comparison, relative_gains: Sequence[str]) -> list[list[str]]:
@@ -97,21 +100,6 @@ def _settings(study: Study, machines: dict[str, dict[str, float]]) -> None:
         )
     header = ["", "training residues", "support vectors", "C", "gamma", "threshold"]
     study.page.table("machines", header, rows)
-
-
-def _by_source(study: Study) -> None:
-    """No set of the paper's has real matrices here, so take the test chains' that have labels."""
-    labelled = {protein.sequence: protein for protein in study.labels("train/pdb_missing")}
-    files = sorted((study.unpacked("profiles/psiblast") / "test").iterdir())
-    matrices = [profile for profile in map(read_profile, files) if profile.sequence in labelled]
-    proteins = [labelled[matrix.sequence] for matrix in matrices]
-    real = [Record("", matrix.sequence, profile=matrix.scores) for matrix in matrices]
-    sources = {"PSI-BLAST": real, "Estimated": study.estimated(proteins)}
-    comparison = Comparison(proteins, {k: _disorder(study, MODEL, v) for k, v in sources.items()})
-    rows = [[name, *_cells(comparison.figures(name, THRESHOLD))] for name in sources]
-    gains = comparison.figures("PSI-BLAST", THRESHOLD, less="Estimated")
-    rows.append(["PSI-BLAST less estimated", *_cells(gains, "+.3f")])
-    study.page.table("disorder-sources", [f"{len(proteins)} proteins", *METRICS.values()], rows)
 
 
 def _disorder(study: Study, model: str, records: Sequence[Record]) -> Scores:

@@ -20,6 +20,7 @@ from dihedra.readers.labels import Labelled
 from dihedra.residues import AMINO_ACIDS, UNKNOWN, encode
 
 RADII = range(4, 31)
+LONGEST = 2000  # the few longer proteins would take much of the time
 CYSTEINE_RICH = 11  # the paper drops that many chains, but does not name them
 HYDROPHOBIC = list("AGILMFPWYV")
 EXPOSED, COILED = 0.25, 0.5
@@ -49,6 +50,7 @@ class Region(NamedTuple):
 
 def run(study: Study) -> None:
     proteins = [p for p in study.labels("papers/disprot602") if UNKNOWN not in encode(p.sequence)]
+    proteins = [protein for protein in proteins if len(protein.sequence) <= LONGEST]
     predictions = study.predict("m2", study.estimated(proteins), "psee,rsa,ss3,p_coil")
     pairs = sorted(zip(proteins, predictions, strict=True), key=lambda pair: pair[1].psee.min())
     pairs = pairs[CYSTEINE_RICH:]

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from dihedra.evaluation.binary import Ranking
 from dihedra.evaluation.bootstrap import Figure, figures
-from dihedra.papers.reproduce.study import DRAWS
 from dihedra.readers.labels import Labelled
+
+DRAWS = 400  # each goes through every residue
 
 Scores = Sequence[NDArray[np.floating]]  # an array a protein
 

@@ -1,10 +1,13 @@
 """The data and models that the reproductions share."""
 
+import subprocess
 import tarfile
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
+from dihedra.errors import DihedraWarning
 from dihedra.models.base import Resources
 from dihedra.papers.perceptron import Floats
 from dihedra.papers.profile_files import ProfileFiles
@@ -15,6 +18,7 @@ from dihedra.predictor import Predictor
 from dihedra.readers.chains import Chain, read_chains
 from dihedra.readers.labels import Labelled, read_labels
 from dihedra.readers.sequences import Record
+from dihedra.readers.text import read_lines
 
 DRAWS = 1000
 SEED = 0
@@ -68,6 +72,17 @@ class Study:
     def estimated(self, proteins: Sequence[Chain | Labelled]) -> list[Record]:
         pairs = zip(proteins, self.estimates(proteins), strict=True)
         return [Record(p.id, p.sequence, profile=profile) for p, profile in pairs]
+
+    def searched(self, proteins: Sequence[Labelled]) -> list[Record]:
+        """With PSI-BLAST's profiles, from a sample of Swiss-Prot."""
+        database = self._scratch / "swissprot"
+        text = "".join(read_lines(self.data / "sequences" / "swissprot_sample.fasta.gz"))
+        command = ["makeblastdb", "-dbtype", "prot", "-title", "sample", "-out", str(database)]
+        subprocess.run(command, input=text, text=True, check=True, stdout=subprocess.DEVNULL)
+        source = ProfileSource(Resources(self.threads, database=database))
+        with warnings.catch_warnings(action="ignore", category=DihedraWarning):
+            found = source(Record(protein.id, protein.sequence) for protein in proteins)
+            return [record._replace(profile=profile) for record, profile in found]
 
     def predict(
         self, model: str, records: Iterable[Record], columns: str | None = None

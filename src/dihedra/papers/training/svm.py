@@ -16,6 +16,7 @@ from sklearn.svm import SVC
 
 from dihedra.errors import DihedraError
 from dihedra.papers.dispredict import STEPS, WINDOW, Machine, scale
+from dihedra.papers.features import PSEE
 from dihedra.papers.perceptron import Floats, in_blocks, windows
 
 log = logging.getLogger(__name__)
@@ -25,8 +26,8 @@ MOST_RESIDUES = 12_000
 SEARCH_SHARE, SEARCH_FOLDS, FEWEST_TO_SEARCH = 0.05, 5, 500
 COSTS = (0.125, 0.5, 2.0, 8.0)
 GAMMAS = (2.0**-11, 2.0**-9, 2.0**-7, 2.0**-5)
-# Per cent of residues clipped at each end. Scaled by its extremes, PSEE is all but constant.
-OUTLIERS = 0.5
+# Scaled by its extremes, which lie at cysteines, PSEE would be all but constant.
+PSEE_PERCENTILES = (0.5, 99.5)
 
 
 class Protein(NamedTuple):
@@ -44,8 +45,9 @@ def fit_machine(
     features = np.vstack(
         [np.pad(p.features, (*gap, (0, 0)), constant_values=np.nan) for p in training]
     )
-    rows = np.random.default_rng(seed).permutation(np.flatnonzero(np.isfinite(labels)))
-    limits = np.nanpercentile(features[rows], [OUTLIERS, 100 - OUTLIERS], axis=0).astype(np.float32)
+    rows = _draw(labels, seed)
+    limits = np.array([np.nanmin(features[rows], axis=0), np.nanmax(features[rows], axis=0)])
+    limits[:, PSEE] = np.nanpercentile(features[rows, PSEE], PSEE_PERCENTILES)
     residues = scale(features, limits)
     inputs = windows(residues, WINDOW)
 
@@ -75,6 +77,18 @@ def fit_machine(
         "youden_threshold": round(machine.threshold, 4),
         "held_out_auc": round(auc, 4),
     }
+
+
+def _draw(labels: Floats, seed: int) -> NDArray[np.intp]:
+    """The labelled rows, in the order of a draw that favours short regions.
+
+    The residues of a long region are much alike, so one of n residues weighs only as √n do.
+    """
+    regions = np.cumsum(np.diff(labels, prepend=np.nan) != 0)
+    rows = np.flatnonzero(np.isfinite(labels))
+    weights = np.bincount(regions)[regions[rows]] ** -0.5
+    waits = np.random.default_rng(seed).exponential(1 / weights)
+    return rows[np.argsort(waits)]
 
 
 def _search(inputs: Floats, labels: Floats, owners: NDArray[np.integer]) -> tuple[float, float]:
