@@ -17,7 +17,6 @@ from profile_samples import hhm_text, pssm_text
 from support import ROOT
 
 import dihedra
-from dihedra.measuring.chains import measure_files
 from dihedra.readers.ids import read_ids
 from dihedra.readers.labels import read_labels
 from dihedra.readers.profiles import read_profile
@@ -62,8 +61,8 @@ def profile(path):
 
 
 def structure(path):
-    for measured in measure_files([path], None, all_models=True, workers=1):
-        dihedra.save(measured.result(), path.with_suffix(".tsv"))
+    for chain in dihedra.measure(path, all_models=True):
+        dihedra.save(chain, path.with_suffix(".tsv"))
     sequences(path)
 
 
