@@ -14,7 +14,6 @@ from dihedra.papers import psiblast
 from dihedra.papers.perceptron import Floats
 from dihedra.papers.profile_files import ProfileFiles
 from dihedra.parallel import ordered_map
-from dihedra.readers.labels import Labelled
 from dihedra.readers.sequences import Record
 from dihedra.substitution import log_odds
 
@@ -44,9 +43,6 @@ class ProfileSource:
             else:
                 for record, outputs in self._estimator.outputs(run, ["profile"]):
                     yield record, log_odds(outputs["profile"])
-
-    def profiles(self, proteins: Iterable[Labelled]) -> Iterator[Floats]:
-        return (profile for _, profile in self(Record(p.id, p.sequence) for p in proteins))
 
     def _from_file(self, record: Record) -> Record:
         if record.profile is not None or not self.files:

@@ -1,6 +1,6 @@
 """Iqbal 2016's Tables 4 to 7 and Figs. 8 to 11: DisPredict2, with and without PSEE."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -9,10 +9,11 @@ from dihedra.evaluation.bootstrap import Figure
 from dihedra.papers.dispredict import THRESHOLD, DisPredict2
 from dihedra.papers.features import PSEE
 from dihedra.papers.model import read_method
+from dihedra.papers.perceptron import Floats
 from dihedra.papers.reproduce.page import published, with_interval
 from dihedra.papers.reproduce.scores import Comparison, Scores
 from dihedra.papers.reproduce.study import Study
-from dihedra.papers.training.data import split_labelled, with_features
+from dihedra.papers.training.data import half_like_searches, split_labelled, with_features
 from dihedra.papers.training.svm import Protein, fit_machine
 from dihedra.readers.labels import Labelled
 from dihedra.readers.sequences import Record
@@ -37,15 +38,18 @@ def run(study: Study) -> None:
     card = Card.read(model_folder(MODEL))
     m2 = read_method(model_folder(MODEL), DisPredict2).m2
 
-    def without_psee(items: Sequence[Labelled]) -> list[Protein]:
-        proteins = with_features(items, study.estimates(items), m2)
+    def without_psee(items: Sequence[Labelled], profiles: Iterable[Floats]) -> list[Protein]:
+        proteins = with_features(items, profiles, m2)
         for protein in proteins:
             protein.features[:, PSEE] = 0
         return proteins
 
     seed = card.training["seed"]
-    training, held_out = split_labelled(study.labels("papers/sl477_approx"), None, seed)
-    ablated, chosen = fit_machine(without_psee(training), without_psee(held_out), seed)
+    training, held_out = (
+        without_psee(group, half_like_searches(group, study.estimates(group), seed))
+        for group in split_labelled(study.labels("papers/sl477_approx"), None, seed)
+    )
+    ablated, chosen = fit_machine(training, held_out, seed)
     _settings(study, {WITH: card.training["svm"], WITHOUT: chosen})
 
     rows = []
@@ -55,7 +59,9 @@ def run(study: Study) -> None:
             records = study.estimated(proteins)
             methods = {
                 WITH: _disorder(study, MODEL, records),
-                WITHOUT: [ablated(protein.features) for protein in without_psee(proteins)],
+                WITHOUT: [
+                    ablated(p.features) for p in without_psee(proteins, study.estimates(proteins))
+                ],
             }
             # The default model trained on DisProt, and so on DD73.
             if file.startswith("test"):

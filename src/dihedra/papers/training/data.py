@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -14,11 +14,13 @@ from dihedra.papers.profile_files import ProfileFiles
 from dihedra.papers.training.svm import Protein
 from dihedra.readers.chains import Chain
 from dihedra.readers.labels import Labelled
-from dihedra.substitution import log_odds
+from dihedra.residues import UNKNOWN, encode
+from dihedra.substitution import BACKGROUND, blosum62, log_odds
 
 log = logging.getLogger(__name__)
 
 HELD_OUT_SHARE = 0.2
+MOST_HOMOLOGUES = 40
 
 
 def stored_profile(chain: Chain, files: ProfileFiles) -> Floats | None:
@@ -67,6 +69,29 @@ def split_labelled(
         if not all(any((item.values == label).any() for item in group) for label in (0, 1)):
             raise DihedraError(f"the {name} proteins need labels of both 0 and 1")
     return training, held_out
+
+
+def half_like_searches(
+    items: Sequence[Labelled], estimates: Iterable[Floats], seed: int
+) -> Iterator[Floats]:
+    """Every second estimate gives way to the profile of a few sequences drawn from it.
+
+    An estimate is smoother than what a search finds, and an SVM that has seen nothing else calls
+    far too much disorder on real matrices.
+    """
+    rng = np.random.default_rng(seed)
+    for at, (item, estimate) in enumerate(zip(items, estimates, strict=True)):
+        homologues = int(MOST_HOMOLOGUES ** rng.random()) - 1
+        if at % 2:
+            yield estimate
+        elif not homologues:
+            yield blosum62(item.sequence)
+        else:
+            # Squaring the odds gives them the spread of a real family's.
+            odds = BACKGROUND * 2**estimate
+            counts = rng.multinomial(homologues, odds / odds.sum(axis=1, keepdims=True))
+            query = np.eye(UNKNOWN + 1, UNKNOWN)[encode(item.sequence)]
+            yield np.rint(log_odds(counts + (1 + homologues / 4) * query))
 
 
 def with_features(items: Sequence[Labelled], profiles: Iterable[Floats], m2: M2) -> list[Protein]:

@@ -53,7 +53,7 @@ def fit(examples: Examples, outputs: int, loss: Loss, epochs: float, seed: int) 
     size = max(1, min(BATCH, len(examples.rows) // FEWEST_STEPS_AN_EPOCH))
     steps = max(1, round(epochs * (len(examples.rows) // size)))
     optimisers = [
-        Muon([{"params": [layer.weight]} for layer in layers], {"weight_decay": WEIGHT_DECAY}),
+        Muon([layer.weight for layer in layers], {"weight_decay": WEIGHT_DECAY}),
         torch.optim.Adam([layer.bias for layer in layers], fused=True),
     ]
     for step, (inputs, targets) in enumerate(islice(examples.batches(size, rng), steps)):

@@ -104,7 +104,8 @@ def fit_m1(samples: Sequence[Sample], epochs: float, seed: int) -> M1:
 
 
 def fit_m2(samples: Sequence[Sample], epochs: float, seed: int) -> M2:
-    first, outputs = fit_first_stage(samples, epochs, seed)
+    """The first stage is three networks in a row, so each gets half the `epochs`."""
+    first, outputs = fit_first_stage(samples, epochs / 2, seed)
     log.info("Fitting M2")
     features = [m2_features(s.profile, values) for s, values in zip(samples, outputs, strict=True)]
     return M2(first, fit_grids(features, samples, M2.WINDOW, epochs, seed))

@@ -19,12 +19,17 @@ from dihedra.papers.dispredict import THRESHOLD, DisPredict2
 from dihedra.papers.grids import M2
 from dihedra.papers.model import WEIGHTS, Method, read_method
 from dihedra.papers.sources import ProfileSource
-from dihedra.papers.training.data import most_useful_first, split_labelled, with_features
+from dihedra.papers.training.data import (
+    half_like_searches,
+    most_useful_first,
+    split_labelled,
+    with_features,
+)
 from dihedra.papers.training.networks import Sample, fit_m1, fit_m2
-from dihedra.papers.training.svm import fit_machine
+from dihedra.papers.training.svm import Protein, fit_machine
 from dihedra.readers import fasta
 from dihedra.readers.chains import read_chains
-from dihedra.readers.labels import holds_scores, read_labels
+from dihedra.readers.labels import Labelled, holds_scores, read_labels
 from dihedra.readers.sequences import Record
 from dihedra.readers.text import read_lines
 from dihedra.training.data import TrainingData
@@ -68,13 +73,15 @@ def train(
             method = read_method(model_folder("m2"), M2)
             recipe["m2"] = Card.read(model_folder("m2")).version
         if groups and isinstance(method, M2):
-            training, held_out = (with_features(g, source.profiles(g), method) for g in groups)
+            training, held_out = (_proteins(group, source, method, seed) for group in groups)
             machine, recipe["svm"] = fit_machine(training, held_out, seed)
             method = DisPredict2(method, machine)
 
     with staged(folder) as draft:
         draft.mkdir()
-        (draft / WEIGHTS).write_bytes(save(method.tensors()))
+        # safetensors writes an array's memory as it lies, and reads it back row by row.
+        tensors = {name: np.asarray(array, order="C") for name, array in method.tensors().items()}
+        (draft / WEIGHTS).write_bytes(save(tensors))
         Card(
             name=folder.name,
             version=sha256(draft / WEIGHTS)[:12],
@@ -103,6 +110,13 @@ def _check(kind: str, data: TrainingData, epochs: int | None) -> None:
         raise DihedraError("dispredict2 learns from --labels disorder=FILE, with 0/1 labels")
     elif not data.chains and (epochs or data.max_residues):
         raise DihedraError("for dispredict2, --epochs and --max-residues apply only to --chains")
+
+
+def _proteins(items: Sequence[Labelled], source: ProfileSource, m2: M2, seed: int) -> list[Protein]:
+    profiles = [profile for _, profile in source(Record(item.id, item.sequence) for item in items)]
+    if source.estimated_by:
+        profiles = list(half_like_searches(items, profiles, seed))
+    return with_features(items, profiles, m2)
 
 
 def _samples(
