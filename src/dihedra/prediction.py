@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from dihedra.columns import COLUMNS, KEYS, resolve
 from dihedra.grid import mixture_factors
 from dihedra.regions import Region, Span, describe, find
+from dihedra.restraints import Restraint, restrain
 from dihedra.version import __version__
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Origin:
-    """The model that made a result. A measured structure has none."""
+    """The model that made a result: `measured`, with no version, for what a structure shows."""
 
     model: str = ""
     version: str = ""
@@ -30,9 +31,9 @@ class Origin:
         return self.thresholds.get(column, 0.5)
 
     def __str__(self) -> str:
-        model = f", model {self.model} {self.version}" if self.model else ""
+        source = f"model {self.model} {self.version}" if self.version else self.model
         # On one line, for the comments of text formats.
-        return " ".join(f"dihedra {__version__}{model}".split())
+        return ", ".join(filter(None, [f"dihedra {__version__}", " ".join(source.split())]))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -88,6 +89,10 @@ class Prediction:
             raise IndexError(f"{start} to {end} is not a stretch within 1 to {len(self)}")
         return describe(self.columns, Span(start, end, name))
 
+    def restraints(self) -> list[Restraint]:
+        """Bounds on phi and psi, for the residues whose grids are sharp and have one mode."""
+        return restrain(self.columns)
+
     def to_pandas(self) -> "DataFrame":
         """A row a residue, with the columns of a text table. Needs pandas."""
         from pandas import DataFrame
@@ -108,23 +113,19 @@ class Prediction:
 
         `columns` are column or group names (default: all that can be drawn).
         """
-        from matplotlib import pyplot
-
-        from dihedra.figures import draw_tracks
+        from dihedra.figures import draw_tracks, shown_figure
 
         shown = self.region(start, len(self) if end is None else end)
         names = self.columns if columns is None else resolve(columns, self.columns)
         chosen = replace(self, columns={name: self[name] for name in names})
         shaded = [*chosen.regions(), *(self.region(*span) for span in regions)]
-        return draw_tracks(chosen, shaded, Span(shown.start, shown.end), pyplot.figure)
+        return draw_tracks(chosen, shaded, Span(shown.start, shown.end), shown_figure)
 
     def plot_ramachandran(self, position: int) -> "Figure":
         """The joint probabilities of phi and psi at a position from 1 to L."""
-        from matplotlib import pyplot
+        from dihedra.figures import draw_ramachandran, shown_figure
 
-        from dihedra.figures import draw_ramachandran
-
-        return draw_ramachandran(self, position, pyplot.figure)
+        return draw_ramachandran(self, position, shown_figure)
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]] | None:
         from dihedra.figures import preview

@@ -5,7 +5,6 @@ from itertools import chain, islice
 
 from dihedra.cli import destinations, options
 from dihedra.columns import COLUMNS
-from dihedra.prediction import Origin
 
 STRUCTURES_HELP = "PDB or mmCIF files, plain or compressed; folders; tar or zip archives"
 
@@ -25,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from dihedra.measuring import measure_files
+    from dihedra.measuring.chains import measure_files
     from dihedra.readers.models import list_files
 
     plan = destinations.plan(arguments, list(list_files(arguments.files)))
@@ -33,9 +32,11 @@ def run(arguments: argparse.Namespace) -> None:
         arguments.files, arguments.chain, arguments.all_models, arguments.threads
     )
     results = (measured.result() for measured in chains)
-    first = list(islice(results, 2))
+    # Regions are checked against every chain before anything is written.
+    first = list(islice(results, None if plan.user_regions else 2))
+    plan.user_regions.check((result.id, len(result)) for result in first)
     available = [name for name in COLUMNS if name in first[0]]
     columns = plan.columns(available, default=available)
-    with plan.open(columns, Origin(), several=len(first) > 1) as write:
+    with plan.open(columns, first[0].origin, several=len(first) > 1) as write:
         for result in chain(first, results):
             write(result)

@@ -31,7 +31,8 @@ RESIDUES_A_BATCH = 10_000
 
 class Ranker:
     def __init__(self, predictor: Predictor, encoder_dir: StrPath | None = None) -> None:
-        if lacking := [name for name in GRIDS if name not in predictor.columns]:
+        lacking = [name for name in GRIDS if name not in predictor.columns]
+        if lacking := lacking or ([] if predictor.card.backgrounds else ["backgrounds"]):
             raise DihedraError(
                 f"{predictor.card.name} cannot rank 3D models, as it gives no {', '.join(lacking)}"
             )
@@ -88,9 +89,8 @@ class Ranker:
         length, workers = len(target.sequence), self.predictor.threads
         score = partial(_score, target.name, expectation)
         models = []
-        for model in batched_map(
-            score, target.members, lambda _: length / RESIDUES_A_BATCH, workers
-        ):
+        share = length / RESIDUES_A_BATCH
+        for model in batched_map(score, target.members, lambda _: share, workers):
             models.append(model)
             advance(1)
         order = sorted(range(len(models)), key=lambda at: (-models[at].score, models[at].model))
@@ -99,8 +99,8 @@ class Ranker:
             traces = [backbone_on(target.members[at], length)[:, 1].copy() for at in order]
             scores = np.array([model.score for model in models])
             agreements = consensus.agreements(traces, scores, workers)
-            share = weights_for(expectation.names).agreement
-            blends = scores + share * np.nan_to_num(agreements - scores)
+            weight = weights_for(expectation.names).agreement
+            blends = scores + weight * np.nan_to_num(agreements - scores)
             models = [
                 replace(models[at], agreement=float(agreements[at]), consensus=float(blends[at]))
                 for at in np.argsort(-blends, kind="stable")
@@ -128,7 +128,7 @@ def _score(target: str, expectation: Expectation, member: tuple[Candidate, Place
         pe_psi=terms.pe_scores["psi"],
         pe_theta=terms.pe_scores["theta"],
         pe_tau=terms.pe_scores["tau"],
-        coverage=float((places != NOWHERE).sum() / length),
+        coverage=float(np.count_nonzero(places != NOWHERE) / length),
         residue_scores=residue_scores,
         chain=trace.chain,
         numbers=trace.numbering(places, length)["number"],

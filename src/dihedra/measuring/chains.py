@@ -16,12 +16,13 @@ from dihedra.errors import DihedraError, DihedraWarning
 from dihedra.files import StrPath
 from dihedra.geometry import Floats
 from dihedra.observed import observe
-from dihedra.prediction import Prediction
+from dihedra.prediction import Origin, Prediction
 from dihedra.readers import models
 from dihedra.readers.chains import Chain
 from dihedra.readers.sequences import Numbering, listed
 from dihedra.readers.structures import ProteinChain
 
+ORIGIN = Origin("measured")
 # A chain with fewer is a bare backbone, whose areas would all come out too large or too small.
 LEAST_SHARE_OF_SIDE_CHAINS = 0.5
 
@@ -36,7 +37,7 @@ class Measured(NamedTuple):
 
     def result(self) -> Prediction:
         observed = observe(self.chain)
-        return replace(observed, columns={**self.numbering, **observed.columns})
+        return replace(observed, columns={**self.numbering, **observed.columns}, origin=ORIGIN)
 
 
 def measure_files(
@@ -80,10 +81,10 @@ def training_chain(chain: Chain) -> Chain:
 def _measure_model(chain: str | None, model: models.Model) -> list[Measured]:
     chains = model.chains if chain is None else models.named(model.chains, chain)
     number = model.name.removeprefix(model.file)
-    return [_measure(models.chain_id(model.file, p.trace.chain) + number, p) for p in chains]
+    return [measure_chain(models.chain_id(model.file, p.trace.chain) + number, p) for p in chains]
 
 
-def _measure(name: str, protein: ProteinChain) -> Measured:
+def measure_chain(name: str, protein: ProteinChain) -> Measured:
     trace = protein.trace
     sequence, places = protein.whole_sequence()
     backbone = spread(trace.backbone, places, len(sequence))
