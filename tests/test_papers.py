@@ -12,6 +12,7 @@ from support import UBIQUITIN, random_sequence
 from dihedra import DihedraError, DihedraWarning, Predictor
 from dihedra.card import model_folder
 from dihedra.cli import main
+from dihedra.grid import PSI
 from dihedra.papers import KINDS, psiblast
 from dihedra.papers.features import PSEE, circular_spread, disorder_features
 from dihedra.papers.grids import M2
@@ -59,8 +60,8 @@ def database(tmp_path_factory):
 
 
 @pytest.mark.parametrize("model", ["m1", "m2"])
-def test_ubiquitin_has_its_helix_and_its_first_strand(model):
-    p = predict(model, UBIQUITIN)
+def test_ubiquitin_has_its_helix_and_its_first_strand(model, standard):
+    p = predict(model, UBIQUITIN, log_odds(standard.predict(UBIQUITIN).profile))
     assert abs(np.median(p.psi[23:32]) + 42) < 15
     assert np.median(p.psi[2:6]) > 100
     for name, bins in ("phi", 72), ("psi", 72), ("theta", 36), ("tau", 72):
@@ -68,8 +69,17 @@ def test_ubiquitin_has_its_helix_and_its_first_strand(model):
         np.testing.assert_allclose(p[f"{name}_grid"].sum(axis=1), 1, atol=1e-5)
 
 
-def test_dispredict2_tells_a_disordered_tail_from_a_fold():
-    p = predict("dispredict2", UBIQUITIN + SYNUCLEIN_TAIL)
+def test_on_a_real_matrix_m2_agrees_with_spider2(shared):
+    (p,) = Predictor("m2").predict_file(shared / "profiles/samples/1a1xA.pssm")
+    theirs = np.loadtxt(shared / "profiles/samples/1a1xA.spd3", str, skiprows=1)
+    assert (p.ss3 == theirs[:, 2]).mean() > 0.75
+    assert np.corrcoef(p.asa, theirs[:, 3].astype(float))[0, 1] > 0.8
+    assert np.nanmedian(PSI.error(p.psi, theirs[:, 5].astype(float))) < 15
+
+
+def test_dispredict2_tells_a_disordered_tail_from_a_fold(standard):
+    sequence = UBIQUITIN + SYNUCLEIN_TAIL
+    p = predict("dispredict2", sequence, log_odds(standard.predict(sequence).profile))
     assert p.disordered[5:65].mean() < 0.3 < 0.8 < p.disordered[85:].mean()
     np.testing.assert_array_equal(p.disordered, p.disorder >= 0.5)
 

@@ -51,7 +51,7 @@ def trained(folder, kind, profile, *arguments):
 @pytest.mark.parametrize("kind", ["m1", "m2"])
 def test_a_network_learns_the_angles(kind, training_files, tmp_path):
     profile = log_odds(np.eye(20)[encode(UNSEEN)])
-    p = trained(tmp_path / "model", kind, profile, "--chains", training_files.chains)
+    p = trained(tmp_path / "model", kind, profile, "--chains", training_files.chains, "--epochs", 8)
     helix = among(UNSEEN, HELIX_FORMERS)
     assert (np.abs(p.psi - np.where(helix, -42, 132)) < 15).mean() > 0.9
     if kind == "m2":
@@ -205,3 +205,9 @@ def test_a_page_keeps_its_prose(tmp_path):
         axes.plot([0, 1])
     assert "![A line](figures/f.png)" in page.path.read_text()
     assert (tmp_path / "figures" / "f.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_an_infinite_score_is_refused_whatever_the_case_of_the_suffix(tmp_path):
+    (tmp_path / "A.JSONL").write_text('{"id": "p", "sequence": "MK", "scores": [1, Infinity]}')
+    with pytest.raises(DihedraError, match="line 1: a score is infinite"):
+        read_labels(tmp_path / "A.JSONL")

@@ -46,6 +46,12 @@ def test_an_alignment_is_counted_in_the_columns_of_its_query():
     np.testing.assert_allclose(profile.scores[::2], log_odds(ONE_HOT)[::2], atol=1e-4)
 
 
+@pytest.mark.parametrize("query", ["M", "MK", "XX"])
+def test_a_short_peptide_has_a_profile(query):
+    scores = parse_profile(f">query\n{query}\n>other\n{'-' * len(query)}\n", "a.a3m").scores
+    np.testing.assert_allclose(scores, log_odds(np.eye(21, 20)[encode(query)]))
+
+
 def test_copies_of_a_sequence_do_not_outvote_another():
     once = f">q\n{UBIQUITIN}\n>r\n{random_sequence(76)}\n"
     scores = [parse_profile(once + f">c\n{UBIQUITIN}\n" * n, "a.a3m").scores for n in (0, 30)]

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dihedra.errors import DihedraError
-from dihedra.residues import AMINO_ACIDS
+from dihedra.residues import UNKNOWN, encode
 from dihedra.substitution import log_odds
 
 _ANNOTATION = re.compile(r"(ss|sa|aa)_(pred|conf|dssp)\b|Consensus\b")
@@ -42,20 +42,17 @@ def parse(lines: Sequence[str], source: str) -> tuple[str, NDArray[np.float32]]:
                 f"{source}: {title[:40]!r} is not aligned to the query: it needs "
                 f"{len(rows[0])} capitals and dashes"
             )
-    return rows[0].replace("-", ""), log_odds(_frequencies(rows))
+    return rows[0].replace("-", ""), log_odds(_counts(rows))
 
 
-def _frequencies(rows: list[str]) -> NDArray[np.float32]:
-    """In the query's columns, with HMMER's position-based sequence weights and no prior."""
-    from pyhmmer import easel, plan7
+def _counts(rows: list[str]) -> NDArray[np.float64]:
+    """Of the query's columns, with HMMER's position-based sequence weights: shape (L, 20)."""
+    from pyhmmer import easel
 
-    alphabet = easel.Alphabet.amino()
     sequences = [easel.TextSequence(name=str(at), sequence=row) for at, row in enumerate(rows)]
-    alignment = easel.TextMSA(name="query", sequences=sequences)
-    alignment.reference = "".join("." if letter == "-" else "x" for letter in rows[0])
-    builder = plan7.Builder(
-        alphabet, architecture="hand", prior_scheme=None, effective_number="none"
-    )
-    hmm, _, _ = builder.build_msa(alignment.digitize(alphabet), plan7.Background(alphabet))
-    order = [alphabet.symbols.index(letter) for letter in AMINO_ACIDS]
-    return np.array(hmm.match_emissions)[1:, order]  # type: ignore[attr-defined]
+    alignment = easel.TextMSA(sequences=sequences).digitize(easel.Alphabet.amino())
+    columns = np.flatnonzero([letter != "-" for letter in rows[0]])
+    counts = np.zeros((len(columns), UNKNOWN + 1))
+    for row, weight in zip(rows, np.array(alignment.compute_weights("pb")), strict=True):
+        counts[np.arange(len(columns)), encode(row)[columns]] += weight
+    return counts[:, :UNKNOWN]

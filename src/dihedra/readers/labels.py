@@ -27,7 +27,7 @@ class Labelled(NamedTuple):
 
 
 def holds_scores(path: StrPath) -> bool:
-    return ".jsonl" in Path(path).suffixes
+    return ".jsonl" in map(str.lower, Path(path).suffixes)
 
 
 def read_labels(path: StrPath) -> list[Labelled]:
@@ -65,6 +65,8 @@ def _scores(path: StrPath, lines: list[tuple[int, str]]) -> Iterator[Labelled]:
         try:
             row = json.loads(line)
             scores = np.array(row["scores"], np.float32).ravel()
+            if np.isinf(scores).any():
+                raise DihedraError(f"{path}, line {number}: a score is infinite; use null for none")
             yield Labelled(str(row["id"]), str(row["sequence"]), scores)
         except (ValueError, KeyError, TypeError) as error:
             raise DihedraError(

@@ -16,7 +16,7 @@ from dihedra.residues import AMINO_ACIDS
 SIGNATURE = "Last position-specific scoring matrix"
 
 # Older versions leave no space between a score and a -10 after it.
-_ROW = re.compile(r"(\d+)\s+([A-Za-z*])((?:(?:\s+-?|-)\d{1,2}){20})(?:\s|$)")
+_ROW = re.compile(r"(\d{1,6})\s+([A-Za-z*])((?:(?:\s+-?|-)\d{1,2}){20})(?:\s|$)")
 _SCORE = re.compile(r"-?\d+")
 
 

@@ -92,7 +92,7 @@ def _rows(comparison: Comparison, relative_gains: Sequence[str]) -> list[list[st
 
 
 def _settings(study: Study, machines: dict[str, dict[str, float]]) -> None:
-    rows = [published("DisPredict2", "all", "", "0.5", "2^-7", "0.79")]
+    rows = [published("DisPredict2", "", "", "0.5", "2^-7", "0.79")]
     for name, chosen in machines.items():
         rows.append(
             [
