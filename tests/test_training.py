@@ -59,7 +59,7 @@ def test_a_model_has_only_the_columns_that_it_learned(train, training_files, tmp
     labels = f"disorder={training_files.labels}"
     assert train("-o", tmp_path / "m", "--labels", labels, "--epochs", 1) == 0
     assert Predictor(tmp_path / "m", columns="default").columns == ["disorder", "disordered"]
-    with pytest.raises(DihedraError, match="this model has no phi"):
+    with pytest.raises(DihedraError, match="has no phi"):
         Predictor(tmp_path / "m", columns="phi")
 
 

@@ -97,7 +97,7 @@ def _angle_rules(angle: Angle) -> dict[str, _Rule]:
 
 
 _RULES = {
-    "ss3": _Rule("ss8_probabilities", _ss3),
+    "ss3": _Rule("p_helix", _ss3),
     "ss8": _Rule("ss8_probabilities", lambda p: _likeliest(SS8_STATES, p["ss8_probabilities"])),
     **{
         name: _Rule("ss8_probabilities", partial(_state_probability, state))
