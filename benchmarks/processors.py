@@ -7,16 +7,17 @@ Writes TSV. Needs x86-64 Linux and `qemu-x86_64` (Debian's qemu-user).
 
 import csv
 import subprocess
-import sys
+from pathlib import Path
 
 import numpy as np
+from timing import DIHEDRA, read
 
-UBIQUITIN = "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG"
+UBIQUITIN, *_ = read(Path(__file__).parent.parent / "examples" / "proteins.fasta")
 COLUMNS = ("p_helix", "p_strand", "phi", "psi", "rsa", "psee", "disorder", "binding")
 
 
 def predict(*emulator: str) -> np.ndarray:
-    command = [*emulator, sys.executable, "-m", "dihedra", "predict", "--sequence", UBIQUITIN]
+    command = [*emulator, *DIHEDRA, "--sequence", UBIQUITIN]
     text = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
     rows = csv.DictReader(text.splitlines(), delimiter="\t")
     return np.array([[float(row[name]) for name in COLUMNS] for row in rows])

@@ -106,7 +106,7 @@ def run(arguments: argparse.Namespace) -> None:
         )
     else:
         _refuse(arguments, "profile", "database")
-        train(arguments.output, data, _settings(arguments), resources)
+        train(arguments.output, data, settings_from(arguments), resources)
 
 
 def _refuse(arguments: argparse.Namespace, *names: str) -> None:
@@ -125,7 +125,7 @@ def _flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def _settings(arguments: argparse.Namespace) -> Settings:
+def settings_from(arguments: argparse.Namespace) -> Settings:
     def given(*names: str) -> dict[str, Any]:
         return {name: value for name in names if (value := getattr(arguments, name)) is not None}
 
