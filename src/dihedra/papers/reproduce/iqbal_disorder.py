@@ -1,6 +1,6 @@
 """Iqbal 2016's Tables 4 to 7 and Figs. 8 to 11: DisPredict2, with and without PSEE."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -9,17 +9,17 @@ from dihedra.evaluation.bootstrap import Figure
 from dihedra.papers.dispredict import THRESHOLD, DisPredict2
 from dihedra.papers.features import PSEE
 from dihedra.papers.model import read_method
+from dihedra.papers.perceptron import Floats
 from dihedra.papers.reproduce.page import published, with_interval
 from dihedra.papers.reproduce.scores import Comparison, Scores
 from dihedra.papers.reproduce.study import Study
-from dihedra.papers.training.data import split_labelled, with_features
+from dihedra.papers.training.data import half_like_searches, split_labelled, with_features
 from dihedra.papers.training.svm import Protein, fit_machine
 from dihedra.readers.labels import Labelled
-from dihedra.readers.profiles import read_profile
 from dihedra.readers.sequences import Record
 
 MODEL = "dispredict2"
-WITH, WITHOUT = "With PSEE", "Without PSEE"
+WITH, WITHOUT, SEARCHED = "With PSEE", "Without PSEE", "With PSEE, on PSI-BLAST"
 METRICS = {
     "balanced_accuracy": "balanced accuracy",
     "precision": "precision",
@@ -38,13 +38,18 @@ def run(study: Study) -> None:
     card = Card.read(model_folder(MODEL))
     m2 = read_method(model_folder(MODEL), DisPredict2).m2
 
-    def without_psee(items: Sequence[Labelled]) -> list[Protein]:
-        proteins = with_features(items, study.estimates(items), m2)
-        return [Protein(np.delete(p.features, PSEE, axis=1), p.labels) for p in proteins]
+    def without_psee(items: Sequence[Labelled], profiles: Iterable[Floats]) -> list[Protein]:
+        proteins = with_features(items, profiles, m2)
+        for protein in proteins:
+            protein.features[:, PSEE] = 0
+        return proteins
 
     seed = card.training["seed"]
-    training, held_out = split_labelled(study.labels("papers/sl477_approx"), None, seed)
-    ablated, chosen = fit_machine(without_psee(training), without_psee(held_out), seed)
+    training, held_out = (
+        without_psee(group, half_like_searches(group, study.estimates(group), seed))
+        for group in split_labelled(study.labels("papers/sl477_approx"), None, seed)
+    )
+    ablated, chosen = fit_machine(training, held_out, seed)
     _settings(study, {WITH: card.training["svm"], WITHOUT: chosen})
 
     rows = []
@@ -54,20 +59,24 @@ def run(study: Study) -> None:
             records = study.estimated(proteins)
             methods = {
                 WITH: _disorder(study, MODEL, records),
-                WITHOUT: [ablated(protein.features) for protein in without_psee(proteins)],
+                WITHOUT: [
+                    ablated(p.features) for p in without_psee(proteins, study.estimates(proteins))
+                ],
             }
+            # The default model trained on DisProt, and so on DD73.
             if file.startswith("test"):
+                methods[SEARCHED] = _disorder(study, MODEL, study.searched(proteins))
                 methods[DEFAULT_MODEL] = _disorder(study, DEFAULT_MODEL, records)
             comparison = Comparison(proteins, methods)
             comparison.draw_roc(panels[at], name)
             comparison.draw_precision(panels[at + len(_SETS)])
             rows += [[name, *row] for row in _rows(comparison, relative_gains)]
             if DEFAULT_MODEL in methods:
+                rows.append([name, SEARCHED, *_cells(comparison.figures(SEARCHED, THRESHOLD))])
                 threshold = Card.read(model_folder(DEFAULT_MODEL)).thresholds["disorder"]
                 figures = comparison.figures(DEFAULT_MODEL, threshold)
                 rows.append([name, f"`{DEFAULT_MODEL}`", *_cells(figures)])
     study.page.table("disorder", ["set", "", *METRICS.values()], rows)
-    _by_source(study)
 
 
 def _rows(comparison: Comparison, relative_gains: Sequence[str]) -> list[list[str]]:
@@ -83,7 +92,7 @@ def _rows(comparison: Comparison, relative_gains: Sequence[str]) -> list[list[st
 
 
 def _settings(study: Study, machines: dict[str, dict[str, float]]) -> None:
-    rows = [published("DisPredict2", "all", "", "0.5", "2^-7", "0.79")]
+    rows = [published("DisPredict2", "", "", "0.5", "2^-7", "0.79")]
     for name, chosen in machines.items():
         rows.append(
             [
@@ -97,21 +106,6 @@ def _settings(study: Study, machines: dict[str, dict[str, float]]) -> None:
         )
     header = ["", "training residues", "support vectors", "C", "gamma", "threshold"]
     study.page.table("machines", header, rows)
-
-
-def _by_source(study: Study) -> None:
-    """No set of the paper's has real matrices here, so take the test chains' that have labels."""
-    labelled = {protein.sequence: protein for protein in study.labels("train/pdb_missing")}
-    files = sorted((study.unpacked("profiles/psiblast") / "test").iterdir())
-    matrices = [profile for profile in map(read_profile, files) if profile.sequence in labelled]
-    proteins = [labelled[matrix.sequence] for matrix in matrices]
-    real = [Record("", matrix.sequence, profile=matrix.scores) for matrix in matrices]
-    sources = {"PSI-BLAST": real, "Estimated": study.estimated(proteins)}
-    comparison = Comparison(proteins, {k: _disorder(study, MODEL, v) for k, v in sources.items()})
-    rows = [[name, *_cells(comparison.figures(name, THRESHOLD))] for name in sources]
-    gains = comparison.figures("PSI-BLAST", THRESHOLD, less="Estimated")
-    rows.append(["PSI-BLAST less estimated", *_cells(gains, "+.3f")])
-    study.page.table("disorder-sources", [f"{len(proteins)} proteins", *METRICS.values()], rows)
 
 
 def _disorder(study: Study, model: str, records: Sequence[Record]) -> Scores:
