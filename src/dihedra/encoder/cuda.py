@@ -63,14 +63,16 @@ class BatchEncoder:
 
 def _rotate(hidden: Tensor, _start: Tensor, cosines: Tensor, sines: Tensor) -> Tensor:
     length = hidden.shape[1]
-    halves = hidden.unflatten(2, (-1, 2, cosines.shape[1]))
+    halves = torch.unflatten(hidden, 2, (-1, 2, cosines.shape[1]))
     cosines, sines = cosines[:length, None, None], sines[:length, None, None]
     signed = torch.cat([-sines, sines], dim=2)
     return (halves * cosines).addcmul_(halves.flip(3), signed).flatten(2)
 
 
 def _attend(*roles: Tensor, num_heads: int, keys: Tensor) -> Tensor:
-    query, key, value = (role.unflatten(2, (num_heads, -1)).transpose(1, 2) for role in roles)
+    query, key, value = (
+        torch.unflatten(role, 2, (num_heads, -1)).transpose(1, 2) for role in roles
+    )
     mixed = functional.scaled_dot_product_attention(query, key, value, keys)
     return mixed.transpose(1, 2).flatten(2)
 

@@ -62,7 +62,7 @@ class StructureHeads(nn.Module):
         }
 
     def forward(self, raw: Tensor) -> Estimates:
-        parts = dict(zip(self.sizes, raw.split(list(self.sizes.values()), dim=2), strict=True))
+        parts = dict(zip(self.sizes, torch.split(raw, list(self.sizes.values()), 2), strict=True))
         parts |= {name: head(parts[name], self.members) for name, head in self.grids.items()}
         parts |= {name: _without(2, parts[name]) for name in ("theta", "tau", *AREAS, *COUNTS)}
         # Areas in assemblies are plentiful, so the area in the chain alone builds on them.

@@ -22,5 +22,7 @@ class Shape:
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Shape":
-        trunks = {k: TrunkShape(**v) for k, v in fields.items() if isinstance(v, dict)}
+        trunks: dict[str, Any] = {
+            k: TrunkShape(**v) for k, v in fields.items() if isinstance(v, dict)
+        }
         return cls(**fields | trunks)

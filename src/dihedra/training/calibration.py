@@ -5,6 +5,7 @@ from collections.abc import Collection
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 from dihedra.network.network import Network
 from dihedra.training.corpus import Corpus
@@ -20,7 +21,6 @@ _LOGITS = {
 }
 # As firmly as this many residues would, this holds `disorder` to what training made of it.
 PRIOR_RESIDUES = 500
-NEWTON_STEPS = 8
 
 
 @torch.no_grad()
@@ -36,9 +36,9 @@ def soften(network: Network, corpus: Corpus, scores: Collection[str], batch_resi
         ]
         for name, weights in network.named_parameters():
             if ".structure." in name:
-                weights *= weights.new_tensor(columns)
+                weights.mul_(weights.new_tensor(columns))
             elif name.endswith(".prior"):
-                weights *= by_logit.get(name.split(".")[-2], 1)
+                weights.mul_(by_logit.get(name.split(".")[-2], 1))
 
     trials = {}
     for factor in SHARPNESSES:
@@ -74,11 +74,16 @@ def blend_disorder(network: Network, corpus: Corpus, batch_residues: int) -> Non
 
 
 def _logistic_fit(features: Tensor, truth: Tensor) -> Tensor:
-    identity = torch.eye(features.shape[1], dtype=features.dtype)
-    weights = start = identity[0]
-    for _ in range(NEWTON_STEPS):
-        predicted = (features @ weights).sigmoid()
-        slope = features.T @ (predicted - truth) + PRIOR_RESIDUES * (weights - start)
-        curvature = features.T * (predicted * (1 - predicted)) @ features
-        weights = weights - torch.linalg.solve(curvature + PRIOR_RESIDUES * identity, slope)
-    return weights
+    start = torch.eye(features.shape[1], dtype=features.dtype)[0]
+    weights = start.clone().requires_grad_()
+    optimiser = torch.optim.LBFGS([weights], max_iter=100, line_search_fn="strong_wolfe")
+
+    def loss() -> Tensor:
+        optimiser.zero_grad()
+        misfit = binary_cross_entropy_with_logits(features @ weights, truth, reduction="sum")
+        value = misfit + PRIOR_RESIDUES / 2 * (weights - start).square().sum()
+        torch.autograd.backward(value)
+        return value
+
+    optimiser.step(loss)  # type: ignore[no-untyped-call]
+    return weights.detach()

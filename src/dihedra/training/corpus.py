@@ -75,7 +75,7 @@ class Corpus:
 
 def _mutated(residues: Tensor, profile: Tensor, most: float) -> Tensor:
     """Made-up homologues: they fold alike, so a network cannot get by with memorising sequences."""
-    profile = profile.unflatten(0, residues.shape)
+    profile = torch.unflatten(profile, 0, residues.shape)
     lots = torch.rand(3, *residues.shape, device=residues.device)
     drawn = (profile.cumsum(2)[..., :-1] < lots[0, ..., None]).sum(2)
     changed = (lots[1] < most * lots[2, :, :1]) & profile[..., 0].isfinite()
