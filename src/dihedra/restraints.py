@@ -21,8 +21,8 @@ MODE_SMOOTHING = 5  # bins; narrower ripples are not modes
 class Rule(NamedTuple):
     """Chosen on validation chains by benchmarks/restraints.py."""
 
-    mass: float = 0.91  # the probability that the bounds hold
-    widest: float = 35  # half-width, in degrees
+    mass: float = 0.9  # the probability that the bounds hold
+    widest: float = 40  # half-width, in degrees
     second_mode: float = 0.2  # the most that another peak may reach, as a share of the highest
 
 
