@@ -99,6 +99,11 @@ def test_a_column_that_a_model_lacks_is_refused(model, column):
         Predictor(model, columns=column)
 
 
+def test_each_column_can_be_asked_for_alone():
+    for name, values in predict("m2", OTHER).columns.items():
+        np.testing.assert_array_equal(predict("m2", OTHER, columns=name)[name], values)
+
+
 def test_windows_are_centred_with_zeros_past_the_ends():
     rows = windows(np.array([[1.0, 2], [3, 4], [5, 6]]), 3)
     assert rows.tolist() == [[0, 0, 1, 2, 3, 4], [1, 2, 3, 4, 5, 6], [3, 4, 5, 6, 0, 0]]

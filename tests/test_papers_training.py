@@ -152,6 +152,8 @@ def test_chains_are_taken_a_cluster_at_a_time_with_files_first(chains, tmp_path)
     assert [chain.cluster for chain, _ in pairs][:2] == ["a", "b"]
     assert len(pairs) == 5
     np.testing.assert_array_equal(pairs[0][1], blosum62(chosen[2].sequence))
+    with pytest.raises(DihedraError, match="none of the profiles"):
+        most_useful_first(chosen[3:], ProfileFiles([tmp_path]), False, seed=0)
 
 
 def test_half_of_the_estimates_become_matrices_in_whole_half_bits():

@@ -45,7 +45,8 @@ class PaperModel:
     def outputs(
         self, records: Iterable[Record], names: Sequence[str]
     ) -> Iterator[tuple[Record, Outputs]]:
+        """With every output, named or not: they cost nothing more, and `ss3` needs three."""
         for record, profile in self._profiles(records):
             with self._libraries.limit(limits=self._threads, user_api="blas"):
                 outputs = self._method(record.sequence, profile)
-            yield record, {name: outputs[name] for name in names}
+            yield record, outputs

@@ -49,8 +49,10 @@ def run(study: Study) -> None:
         without_psee(group, half_like_searches(group, study.estimates(group), seed))
         for group in split_labelled(study.labels("papers/sl477_approx"), None, seed)
     )
-    ablated, chosen = fit_machine(training, held_out, seed)
-    _settings(study, {WITH: card.training["svm"], WITHOUT: chosen})
+    # A search of its own might choose otherwise, and that would pass for an effect of PSEE.
+    shipped = card.training["svm"]
+    ablated, chosen = fit_machine(training, held_out, seed, (shipped["C"], shipped["gamma"]))
+    _settings(study, {WITH: shipped, WITHOUT: chosen})
 
     rows = []
     with study.page.figure("curves", "ROC and precision-recall curves", 6) as panels:

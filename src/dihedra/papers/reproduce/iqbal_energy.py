@@ -14,6 +14,7 @@ from dihedra.evaluation.bootstrap import figures
 from dihedra.observed import observe
 from dihedra.papers.properties import HYDROPHOBICITY
 from dihedra.papers.reproduce.page import published, with_interval
+from dihedra.papers.reproduce.scores import Comparison
 from dihedra.papers.reproduce.study import DRAWS, Study
 from dihedra.prediction import Prediction
 from dihedra.readers.labels import Labelled
@@ -74,30 +75,38 @@ def _regions(pairs: Pairs) -> Iterator[Region]:
 def _radius_scan(study: Study, pairs: Pairs) -> None:
     truth = np.concatenate([labelled.values for labelled, _ in pairs])
     known = np.isfinite(truth)
-    truth, scan = truth[known], []
+    truth, scan = truth[known], {}
     for radius in RADII:
         values = np.concatenate([psee(p.sequence, p.rsa, radius) for _, p in pairs])[known]
         means = {name: float(values[truth == label].mean()) for name, label in CLASSES.items()}
         midpoint = sum(means.values()) / 2
-        scan.append({**means, "Midpoint": midpoint, **Ranking(truth, values).curve().at(midpoint)})
+        scan[radius] = means | {"Midpoint": midpoint} | Ranking(truth, values).curve().at(midpoint)
     metrics = {"balanced_accuracy": "Balanced accuracy", "precision": "Precision", "mcc": "MCC"}
     with study.page.figure("radius", "PSEE and its accuracy by contact radius", 4, 2) as panels:
         for name in (*CLASSES, "Midpoint"):
-            panels[0].plot(RADII, [step[name] for step in scan], ".-", label=name)
-        panels[0].legend(frameon=False)
+            panels[0].plot(RADII, [step[name] for step in scan.values()], ".-", label=name)
+        panels[0].legend(frameon=False, loc=(0.55, 0.62))
         for axes, metric in zip(panels[1:], metrics, strict=True):
-            axes.plot(RADII, [step[metric] for step in scan], ".-")
+            axes.plot(RADII, [step[metric] for step in scan.values()], ".-")
         for axes, title in zip(panels, ["Mean PSEE", *metrics.values()], strict=True):
             axes.set(xlabel="Contact radius", ylabel=title)
             axes.axvline(CONTACT_RADIUS, linestyle=":", color="grey")
     rows = []
     for metric, title in metrics.items():
-        by_radius = {radius: step[metric] for radius, step in zip(RADII, scan, strict=True)}
-        best = max(by_radius, key=by_radius.__getitem__)
+        best = max(RADII, key=lambda radius: scan[radius][metric])
+        # Each radius has its own midpoint, which is moved to 0.
+        scores = {
+            str(radius): [
+                psee(p.sequence, p.rsa, radius) - scan[radius]["Midpoint"] for _, p in pairs
+            ]
+            for radius in (best, CONTACT_RADIUS)
+        }
+        comparison = Comparison([labelled for labelled, _ in pairs], scores)
+        gain = comparison.figures(str(best), 0, less=str(CONTACT_RADIUS))[metric]
         rows.append(
-            [title, str(best), f"{by_radius[best]:.3f}", f"{by_radius[CONTACT_RADIUS]:.3f}"]
+            [title, f"{scan[CONTACT_RADIUS][metric]:.3f}", str(best), with_interval(gain, "+.4f")]
         )
-    study.page.table("radius", ["", "best radius", "there", f"at {CONTACT_RADIUS}"], rows)
+    study.page.table("radius", ["", f"at {CONTACT_RADIUS}", "best radius", "its gain"], rows)
 
 
 def _means_by_order(study: Study, pairs: Pairs, regions: NDArray[Any]) -> None:

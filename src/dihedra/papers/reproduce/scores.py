@@ -42,7 +42,6 @@ class Comparison:
         for name, ranking in self._rankings.items():
             _, true, false = curve = ranking.curve()
             axes.plot(false / false[-1], true / true[-1], label=f"{name}: {curve.auc():.3f}")
-        axes.plot([0, 1], [0, 1], ":", color="grey")
         axes.set(title=title, xlabel="False positive rate", ylabel="True positive rate")
         axes.legend(frameon=False, loc="lower right")
 

@@ -37,7 +37,10 @@ def most_useful_first(
     Unless `keep_unprofiled`, chains with no profile are left out wherever others have one.
     """
     shuffled = [chains[at] for at in np.random.default_rng(seed).permutation(len(chains))]
-    shuffled.sort(key=lambda chain: files.find_within(chain.id, chain.sequence) is None)
+    filed = {c.id for c in chains if files.find_within(c.id, c.sequence) is not None}
+    if files and not filed:
+        raise DihedraError("none of the profiles given belongs to a training chain")
+    shuffled.sort(key=lambda chain: chain.id not in filed)
     pairs = [(chain, stored_profile(chain, files)) for chain in shuffled]
     profiled = [(chain, profile) for chain, profile in pairs if profile is not None]
     if 0 < len(profiled) < len(pairs) and not keep_unprofiled:

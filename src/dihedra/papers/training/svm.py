@@ -36,9 +36,15 @@ class Protein(NamedTuple):
 
 
 def fit_machine(
-    training: Sequence[Protein], held_out: Sequence[Protein], seed: int
+    training: Sequence[Protein],
+    held_out: Sequence[Protein],
+    seed: int,
+    settings: tuple[float, float] | None = None,
 ) -> tuple[Machine, dict[str, Any]]:
-    """The machine, and what was chosen. `held_out` sets its probabilities and its threshold."""
+    """The machine, and what was chosen. `held_out` sets its probabilities and its threshold.
+
+    `settings` are a C and a gamma to use in place of the search.
+    """
     gap = ((0, WINDOW // 2),)
     labels = np.concatenate([np.pad(p.labels, gap, constant_values=np.nan) for p in training])
     owners = np.repeat(np.arange(len(training)), [len(p.labels) + WINDOW // 2 for p in training])
@@ -52,7 +58,7 @@ def fit_machine(
     inputs = windows(residues, WINDOW)
 
     searched = rows[: max(FEWEST_TO_SEARCH, round(SEARCH_SHARE * len(rows)))][:MOST_RESIDUES]
-    cost, gamma = _search(inputs[searched], labels[searched], owners[searched])
+    cost, gamma = settings or _search(inputs[searched], labels[searched], owners[searched])
     used = rows[:MOST_RESIDUES]
     log.info(
         "Fitting the SVM to %d of %d residues: C %g, gamma %g", len(used), len(rows), cost, gamma
