@@ -8,6 +8,7 @@ from dihedra.ranking.api import rank
 from dihedra.ranking.result import RankedModel, Ranking
 from dihedra.regions import Region
 from dihedra.results import load, save
+from dihedra.sharding.api import predict_to_folder
 from dihedra.version import __version__
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "load",
     "measure",
     "predict",
+    "predict_to_folder",
     "rank",
     "save",
 ]

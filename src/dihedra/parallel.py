@@ -1,22 +1,38 @@
 """Threads. ONNX Runtime and numpy release the interpreter's lock, so threads fill every core."""
 
-import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
+
+from dihedra.cores import usable_cores as usable_cores
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # Enough waiting work that a long window at the head of the queue leaves no thread idle.
 TASKS_PER_THREAD = 8
+_THREAD_NAME = "dihedra"
 
 
-def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+def grouped(
+    items: Iterable[Item], size: Callable[[Item], float], enough: float
+) -> Iterator[list[Item]]:
+    """Runs of items, each just long enough for their sizes to reach `enough`."""
+    group, filled = [], 0.0
+    for item in items:
+        group.append(item)
+        if (filled := filled + size(item)) >= enough:
+            yield group
+            group, filled = [], 0.0
+    if group:
+        yield group
+
+
+def is_busy() -> bool:
+    """Whether a thread is still at a task of an abandoned `ordered_map`."""
+    return any(thread.name.startswith(_THREAD_NAME) for thread in threading.enumerate())
 
 
 def ordered_map(
@@ -26,7 +42,7 @@ def ordered_map(
     ahead: int = TASKS_PER_THREAD,
 ) -> Iterator[Result]:
     """Like `map`, on several threads, reading only a little ahead of the results."""
-    pool = ThreadPoolExecutor(threads)
+    pool = ThreadPoolExecutor(threads, _THREAD_NAME)
     pending: deque[Future[Result]] = deque()
     try:
         for item in items:

@@ -1,6 +1,5 @@
 """From sequences to predictions."""
 
-import os
 from collections.abc import Iterable, Iterator
 from functools import cache
 
@@ -8,7 +7,7 @@ from dihedra import models, papers
 from dihedra.card import DEFAULT_MODEL, Card, model_folder, shipped_models
 from dihedra.columns import resolve
 from dihedra.errors import DihedraError
-from dihedra.files import StrPath
+from dihedra.files import StrPath, as_paths
 from dihedra.models.base import Resources
 from dihedra.outputs import Derivation, available_columns, source_of
 from dihedra.parallel import usable_cores
@@ -47,8 +46,7 @@ class Predictor:
         self._sources = sorted({source_of(column, self.card.outputs) for column in self.columns})
         self.origin = Origin(self.card.name, self.card.version, self.card.thresholds)
         self.takes_profiles = self.card.kind in papers.KINDS
-        paths = (profiles,) if isinstance(profiles, str | os.PathLike) else tuple(profiles)
-        resources = Resources(self.threads, device, encoder_dir, paths, database)
+        resources = Resources(self.threads, device, encoder_dir, as_paths(profiles), database)
         self._model = models.load(folder, self.card, resources)
 
     def prepare(self) -> None:

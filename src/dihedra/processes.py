@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import TypeVar
 
+from dihedra.parallel import grouped
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -18,7 +20,7 @@ def batched_map(
     workers: int,
 ) -> Iterator[Result]:
     """Like `map`. `share` gives an item's part of a batch, which should take about 0.1 s."""
-    batches = _batches(items, share)
+    batches = grouped(items, share, 1)
     first = list(islice(batches, BATCHES_WORTH_WORKERS if workers > 1 else 0))
     if len(first) < BATCHES_WORTH_WORKERS:
         return map(function, chain.from_iterable(chain(first, batches)))
@@ -29,17 +31,6 @@ def batched_map(
         pool = Parallel(workers, return_as="generator", batch_size=1, max_nbytes=None)
     jobs = (delayed(_apply)(function, batch) for batch in chain(first, batches))
     return chain.from_iterable(pool(jobs))
-
-
-def _batches(items: Iterable[Item], share: Callable[[Item], float]) -> Iterator[list[Item]]:
-    batch, filled = [], 0.0
-    for item in items:
-        batch.append(item)
-        if (filled := filled + share(item)) >= 1:
-            yield batch
-            batch, filled = [], 0.0
-    if batch:
-        yield batch
 
 
 def _apply(function: Callable[[Item], Result], batch: list[Item]) -> list[Result]:

@@ -12,11 +12,10 @@ from dihedra.readers.results import Results
 
 
 def load(path: StrPath, ids: str | Iterable[str] | None = None) -> Iterator[Prediction]:
-    """Stream the proteins of a Parquet file, or just those with these ids or accessions."""
+    """Stream the proteins of a Parquet file or folder, or those with these ids or accessions."""
     results = Results(path)
     if ids is not None:
-        saved = (name for name, _ in results.lengths())
-        ids = select([ids] if isinstance(ids, str) else ids, saved, results.source)
+        ids = select([ids] if isinstance(ids, str) else ids, results.ids(), results.source)
     return results.read(ids=ids)
 
 

@@ -7,7 +7,9 @@ import signal
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 
+from dihedra import parallel
 from dihedra.cli import dataset, evaluate, export, measure, models, predict, rank, train
 from dihedra.errors import DihedraError, DihedraWarning
 from dihedra.version import __version__
@@ -55,9 +57,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         with warnings.catch_warnings(action="always", category=DihedraWarning):
             warnings.showwarning = lambda message, *_, **__: _say("warning", message)
             arguments.run(arguments)
+            sys.stdout.flush()
     except BrokenPipeError:
-        # Python flushes standard output once more as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _say("error", "the output's pipe was closed before the end")
         return 141
     except KeyboardInterrupt:
         _say("error", "interrupted")
@@ -76,10 +78,19 @@ def main(argv: Sequence[str] | None = None) -> int:
 def run() -> None:
     # A scheduler's stop signal cleans up unfinished files, as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.exit(main())
+    status = main()
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:  # said already, and Python would say it again as it exits
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    if status and parallel.is_busy():
+        os._exit(status)  # all is cleaned up, and a window of `accurate` may take ten seconds more
+    sys.exit(status)
 
 
 def _say(kind: str, message: object) -> None:
     # Ids and file names must not be able to steer the terminal.
     line = "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(message))
-    print(f"dihedra: {kind}: {line}", file=sys.stderr)
+    with suppress(OSError):  # the log may be on the same full disk or closed pipe
+        print(f"dihedra: {kind}: {line}", file=sys.stderr)

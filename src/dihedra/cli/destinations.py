@@ -7,6 +7,8 @@ from dihedra.columns import GROUPS
 from dihedra.files import StrPath
 from dihedra.readers.regions import read_regions
 from dihedra.writers import FORMATS, STANDARD_OUTPUT, Output, Plan, format_of
+from dihedra.writers.destinations import names_a_folder
+from dihedra.writers.formats import suffix_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,13 +40,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def plan(arguments: argparse.Namespace, inputs: Sequence[StrPath]) -> Plan:
+def plan(arguments: argparse.Namespace, inputs: Sequence[StrPath], shards: bool = False) -> Plan:
+    """With `shards`, a folder that no format claims is one of Parquet shards."""
     named = [(name, arguments.format) for name in arguments.output]
     tables = [(arguments.summary, "summary"), (arguments.region_table, "regions")]
     named += [(name, form) for name, form in tables if name]
     named = named or [(STANDARD_OUTPUT, arguments.format or (arguments.regions and "regions"))]
-    outputs = [Output(name, format_of(name, form)) for name, form in named]
+    outputs = [
+        Output(name, format_of(name, form or ("parquet" if shards and _is_bare(name) else None)))
+        for name, form in named
+    ]
     if not arguments.regions:
         return Plan(outputs, inputs, arguments.columns)
     regions = read_regions(arguments.regions)
     return Plan(outputs, [*inputs, arguments.regions], arguments.columns, regions)
+
+
+def _is_bare(name: str) -> bool:
+    claimed = any(suffix_of(name) in form.suffixes for form in FORMATS.values())
+    return name != STANDARD_OUTPUT and names_a_folder(name) and not claimed

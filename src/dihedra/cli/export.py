@@ -10,7 +10,9 @@ from dihedra.readers.results import Results
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("results", metavar="PARQUET", help="what -o FILE.parquet wrote")
+    parser.add_argument(
+        "results", metavar="PARQUET", help="what -o FILE.parquet or -o FOLDER/ wrote"
+    )
     parser.add_argument(
         "--id",
         action="append",
@@ -33,7 +35,7 @@ def run(arguments: argparse.Namespace) -> None:
     plan.user_regions.check(results.lengths())
     ids = None
     if names := [*arguments.id, *(name for path in lists for name in read_ids(path))]:
-        ids = select(names, (name for name, _ in results.lengths()), results.source)
+        ids = select(names, results.ids(), results.source)
     several = len(ids or list(islice(results.lengths(), 2))) > 1
     total = results.residues if ids is None else len(ids)
     with (

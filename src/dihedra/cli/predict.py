@@ -2,17 +2,14 @@
 
 import argparse
 import sys
-from dataclasses import replace
 
-from dihedra.card import Card, model_folder
 from dihedra.cli import destinations, options
-from dihedra.columns import COLUMNS, GROUPS
+from dihedra.columns import COLUMNS
 from dihedra.errors import DihedraError
-from dihedra.outputs import available_columns
-from dihedra.progress import progress_bar
-from dihedra.readers.sequences import Sequences
+from dihedra.jobs import predict_files
+from dihedra.models.base import Resources
 from dihedra.readers.text import STANDARD_INPUT
-from dihedra.writers.base import NUMBERING
+from dihedra.sharding.setup import Setup
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,6 +24,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     destinations.add_arguments(parser)
     options.add_predictor(parser)
+    group = parser.add_argument_group(
+        "long jobs", "-o FOLDER/ writes Parquet shards; the same command again does those missing"
+    )
+    group.add_argument(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="run the shards on a Dask cluster: its scheduler's address, or its scheduler file",
+    )
+    group.add_argument(
+        "--shard-size",
+        type=options.at_least(1),
+        metavar="RESIDUES",
+        help="default: by the model and the input; a folder keeps the size that it began with",
+    )
     parser.epilog = "columns and their groups (* in the default table):\n" + "\n".join(
         f"  {column.name + '*' * column.default:<18}{column.group:<11}{column.description}"
         for column in COLUMNS.values()
@@ -39,24 +50,13 @@ def run(arguments: argparse.Namespace) -> None:
         if sys.stdin.isatty():
             raise DihedraError("name a FASTA file, or give --sequence")
         files = [STANDARD_INPUT]
-    plan = destinations.plan(arguments, [*files, *arguments.profile])
-    available = available_columns(Card.read(model_folder(arguments.model)).outputs)
-    default = [*NUMBERING, *GROUPS["default"]]
-    # Asked before the input is read, as a proteome takes seconds.
-    wanted = plan.needed(plan.columns([*NUMBERING, *available], default))
-    computed = [name for name in wanted if name in available] or available[:1]
-    predictor = options.predictor(arguments, columns=",".join(computed))
-    with Sequences(files, arguments.sequence, predictor.takes_profiles) as sequences:
-        columns = plan.columns([*NUMBERING * sequences.all_numbered, *available], default)
-        plan.user_regions.check((record.id, len(record.sequence)) for record in sequences)
-        predictor.prepare()
-        with (
-            plan.open(columns, predictor.origin, several=len(sequences) > 1, live=True) as write,
-            # Rows that scroll by are progress enough, and a bar would break them up.
-            progress_bar("Predicting", sequences.residues, "residues", plan.on_screen) as advance,
-        ):
-            for prediction in predictor.predict_records(sequences):
-                if numbering := sequences.numbering.get(prediction.id):
-                    prediction = replace(prediction, columns={**numbering, **prediction.columns})
-                write(prediction)
-                advance(len(prediction))
+    plan = destinations.plan(arguments, [*files, *arguments.profile], shards=True)
+    resources = Resources(
+        arguments.threads,
+        arguments.device,
+        arguments.encoder_dir,
+        tuple(arguments.profile),
+        arguments.database,
+    )
+    setup = Setup(arguments.model, resources)
+    predict_files(files, arguments.sequence, setup, plan, arguments.shard_size, arguments.scheduler)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dihedra import windows
+from dihedra import parallel, windows
 from dihedra.encoder.spec import MAX_WINDOW
 from dihedra.models.base import Outputs
 from dihedra.readers.sequences import Record
@@ -58,13 +58,4 @@ class WindowedModel(ABC):
 
 def grouped(todo: Iterable[Window], residues: int) -> Iterator[list[Window]]:
     """Runs of windows, each just long enough to hold that many residues."""
-    group: list[Window] = []
-    size = 0
-    for window in todo:
-        group.append(window)
-        size += window.span.stop - window.span.start
-        if size >= residues:
-            yield group
-            group, size = [], 0
-    if group:
-        yield group
+    return parallel.grouped(todo, lambda window: window.span.stop - window.span.start, residues)

@@ -70,6 +70,9 @@ def _content(lines: Iterable[str], source: str) -> Iterator[str]:
         if line.startswith(">"):
             header, residues = line, 0
             yield line
+        elif line.isascii() and line.isalpha() and header and residues + len(line) <= MAX_RESIDUES:
+            residues += len(line)  # nearly every line, which needs none of the checks below
+            yield line
         elif not line.startswith((";", "#")) and (letters := _LAYOUT.sub("", line)):
             if not header and _STRUCTURE.match(line):
                 raise DihedraError(

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from itertools import pairwise
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from dihedra.errors import DihedraError, DihedraWarning
 from dihedra.files import StrPath
 from dihedra.grid import ANGLES, PHI
 from dihedra.prediction import Origin, Prediction
+from dihedra.readers.shards import whole_table
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -38,18 +40,32 @@ class _Piece(NamedTuple):
 
 
 class Results:
-    """`files` are read in turn as one table, which has the columns and the origin of the first."""
+    """A file, or a folder of shards, whose `files` are read in turn as one table."""
 
     def __init__(self, path: StrPath) -> None:
         self.source = str(path)
-        self.files = [path]
+        self.files = whole_table(Path(path)) if Path(path).is_dir() else [path]
         with self._open(self.files[0]) as file:
             schema = file.schema_arrow
             if lacking := [name for name in KEYS if name not in schema.names]:
                 raise DihedraError(f"{path} does not hold results: it lacks {', '.join(lacking)}")
             self.columns = [name for name in schema.names if name in COLUMNS]
-            self.residues: int = file.metadata.num_rows
             self.origin = self._origin(schema.metadata or {})
+
+    @property
+    def residues(self) -> int:
+        rows = 0
+        for path in self.files:
+            with self._open(path) as file:
+                rows += file.metadata.num_rows
+        return rows
+
+    def ids(self) -> Iterator[str]:
+        """Much quicker than `lengths`. An id may come more than once."""
+        for path in self.files:
+            with self._open(path) as file:
+                for group in range(file.num_row_groups):
+                    yield from _ids_in(file, group)
 
     def lengths(self) -> Iterator[tuple[str, int]]:
         """Each protein's id and length, which is quicker than reading it."""
@@ -93,28 +109,16 @@ class Results:
         return name, arrays
 
     def _pieces(self, names: list[str], ids: Collection[str] | None) -> Iterator[_Piece]:
-        import pyarrow as pa
-        import pyarrow.compute as pc
-
         has_lists = any(name in COLUMNS and COLUMNS[name].kind == "list" for name in names)
         rows = ROWS_OF_LISTS_AT_ONCE if has_lists else ROWS_AT_ONCE
         for path in self.files:
             with self._open(path) as file:
                 for group in range(file.num_row_groups):
-                    if ids is not None:
-                        present = file.read_row_group(group, ["id"])["id"].cast(pa.string())
-                        if not any(name in ids for name in present.unique().to_pylist()):
-                            continue
-                    for batch in file.iter_batches(rows, [group], ["id", "position", *names]):
-                        arrays = {key: _to_numpy(key, batch[key]) for key in ["position", *names]}
-                        labels = batch["id"].cast(pa.string()).fill_null("")
-                        changes = pc.not_equal(labels[1:], labels[:-1]).to_numpy(False)
-                        starts = np.flatnonzero(changes | (arrays["position"][1:] == 1)) + 1
-                        for start, stop in pairwise([0, *starts.tolist(), len(batch)]):
-                            name = labels[start].as_py()
-                            if ids is None or name in ids:
-                                own = {key: values[start:stop] for key, values in arrays.items()}
-                                yield _Piece(name, own["position"][0], own)
+                    if ids is not None and not any(name in ids for name in _ids_in(file, group)):
+                        continue
+                    wanted = ["id", "position", *names]
+                    for batch in file.iter_batches(rows, [group], wanted, use_threads=False):
+                        yield from _split(batch, ids)
 
     def _origin(self, metadata: dict[bytes, bytes]) -> Origin:
         def value(key: str) -> str:
@@ -136,12 +140,48 @@ class Results:
 
         with open(path, "rb") as file:
             try:
-                yield pq.ParquetFile(file)
+                # Ids stay coded: spelling one out for each residue is most of a search's time.
+                footer = pq.read_metadata(file)
+                coded = {"id"} & set(footer.schema.names)
+                yield pq.ParquetFile(file, metadata=footer, read_dictionary=list(coded))
             except (pa.ArrowException, OSError, ValueError, TypeError) as error:
                 cause = " ".join(str(error).split())
                 raise DihedraError(
                     f"{path}: not results saved with -o FILE.parquet, or damaged ({cause})"
                 ) from error
+
+
+def _ids_in(file: "pq.ParquetFile", group: int) -> Iterator[str]:
+    for chunk in file.read_row_group(group, ["id"], use_threads=False)["id"].chunks:
+        labels, codes = _coded(chunk)
+        yield from (labels[code] for code in codes[_starts(codes)].tolist())
+
+
+def _split(batch: "pa.RecordBatch", ids: Collection[str] | None) -> Iterator[_Piece]:
+    arrays = {key: _to_numpy(key, batch[key]) for key in batch.schema.names if key != "id"}
+    labels, codes = _coded(batch["id"])
+    starts = np.flatnonzero(_starts(codes) | (arrays["position"] == 1))
+    for start, stop in pairwise([*starts.tolist(), len(batch)]):
+        name = labels[codes[start]]
+        if ids is None or name in ids:
+            own = {key: values[start:stop] for key, values in arrays.items()}
+            yield _Piece(name, own["position"][0], own)
+
+
+def _starts(codes: NDArray[Any]) -> NDArray[np.bool_]:
+    """Where a run of equal values begins."""
+    return np.asarray(np.diff(codes, prepend=-1) != 0)
+
+
+def _coded(values: "pa.Array") -> tuple[list[str], NDArray[Any]]:
+    """Texts, and each row's index among them. A null is an empty text."""
+    import pyarrow as pa
+
+    if values.null_count:
+        values = values.cast(pa.string()).fill_null("")
+    if not pa.types.is_dictionary(values.type):
+        values = values.cast(pa.string()).dictionary_encode()
+    return values.dictionary.cast(pa.string()).to_pylist(), np.from_dlpack(values.indices)
 
 
 def _to_numpy(name: str, values: "pa.Array") -> NDArray[Any]:
@@ -151,8 +191,8 @@ def _to_numpy(name: str, values: "pa.Array") -> NDArray[Any]:
 
     kind = COLUMNS[name].kind if name in COLUMNS else name
     if kind in ("letter", "residue"):
-        coded = values.cast(pa.string()).fill_null("").dictionary_encode()
-        return np.array(coded.dictionary.to_pylist(), np.str_).take(np.asarray(coded.indices))
+        labels, codes = _coded(values)
+        return np.array(labels, np.str_).take(codes)
     if kind != "list":
         wanted = {"position": pa.int64(), "flag": pa.bool_(), "number": pa.float32()}[kind]
         values = values.cast(wanted)

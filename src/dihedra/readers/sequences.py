@@ -1,20 +1,23 @@
 """Users' sequences, checked and cleaned before any slow work starts."""
 
+import hashlib
 import re
 import warnings
+from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from io import StringIO
 from itertools import chain, islice
 from pathlib import Path
-from tempfile import SpooledTemporaryFile
+from tempfile import SpooledTemporaryFile, gettempdir
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dihedra.errors import DihedraError, DihedraWarning
-from dihedra.files import StrPath
+from dihedra.files import StrPath, blame_full_disk
 from dihedra.readers import fasta
 from dihedra.readers.profiles import is_profile, parse_profile
 from dihedra.readers.text import display_name, read_lines
@@ -53,7 +56,8 @@ class Sequences:
     """The proteins of some files and typed sequences.
 
     Making one reads all the input, so a fault in the last record of a proteome costs seconds and
-    not hours. The records wait in a temporary file, since a pipe cannot be read twice.
+    not hours. The records wait in a temporary file, since a pipe cannot be read twice. Memory
+    holds only a hash of each id, as a database has hundreds of millions.
 
     A structure file gives its protein chains. `numbering` has, by id, the `chain` and `number`
     columns of each such record that iteration has reached.
@@ -65,31 +69,43 @@ class Sequences:
         self.residues = 0
         self.numbering: dict[str, Numbering] = {}
         self._numbering_by_index: dict[int, Numbering] = {}
-        self._records = 0
         self._spool = SpooledTemporaryFile(SPOOL_BYTES_IN_MEMORY, "w+", encoding="utf-8")  # noqa: SIM115
-        self._uses: Counter[str] = Counter()
-        self._notes: dict[str, list[str]] = {kind: [] for kind in _WARNINGS}
+        self._hashes = array("q")
+        self._examples: dict[str, list[str]] = {kind: [] for kind in _WARNINGS}
+        self._noted: Counter[str] = Counter()
         try:
-            for path in paths:
-                self._read_file(path, profiles)
-            for text in typed:
-                if _FILE_NAME.fullmatch(text):
-                    raise DihedraError(f"{text!r} names a file, where a sequence was expected")
-                self._read(StringIO(text, newline=None), "the given sequence", DEFAULT_ID)
+            self._read_all(paths, typed, profiles)
         except BaseException:
-            self._spool.close()
+            self.__exit__()
             raise
-        self._notes["renamed"] = [name for name, uses in self._uses.items() if uses > 1]
-        for kind, names in self._notes.items():
+        self._sorted = np.frombuffer(self._hashes, np.int64)
+        self._sorted.sort()
+        self._repeated = self._repeated_ids()
+        for name in self._repeated:
+            self._note("renamed", name)
+        for kind, names in self._examples.items():
             if names:
-                warnings.warn(f"{_WARNINGS[kind]}: {listed(names)}", DihedraWarning, stacklevel=2)
+                message = f"{_WARNINGS[kind]}: {listed(names, self._noted[kind])}"
+                warnings.warn(message, DihedraWarning, stacklevel=2)
 
     def __len__(self) -> int:
-        return self._records
+        return len(self._hashes)
 
     @property
     def all_numbered(self) -> bool:
         return len(self._numbering_by_index) == len(self)
+
+    def digest(self) -> str:
+        """Of the records as cleaned, so that compression, wrapping and file names do not count."""
+        numbering = {
+            index: {name: values.tolist() for name, values in columns.items()}
+            for index, columns in self._numbering_by_index.items()
+        }
+        digest = hashlib.sha256(repr(numbering).encode())
+        self._spool.seek(0)
+        while text := self._spool.read(SPOOL_BYTES_IN_MEMORY):
+            digest.update(text.encode())
+        return digest.hexdigest()
 
     def __iter__(self) -> Iterator[Record]:
         self._spool.seek(0)
@@ -98,22 +114,57 @@ class Sequences:
             name, sequence, *scores = line.split()
             if name in last_suffix:
                 suffix = last_suffix[name] + 1
-                while f"{name}_{suffix}" in self._uses:
+                while self._is_taken(f"{name}_{suffix}"):
                     suffix += 1
                 last_suffix[name] = suffix
                 name = f"{name}_{suffix}"
-            elif self._uses[name] > 1:
+            elif name in self._repeated:
                 last_suffix[name] = 1
             if index in self._numbering_by_index:
                 self.numbering[name] = self._numbering_by_index[index]
-            profile = (np.frombuffer(bytes.fromhex(x), np.float32).reshape(-1, 20) for x in scores)
-            yield Record(name, sequence, *profile)
+            if scores:
+                profile = np.frombuffer(bytes.fromhex(scores[0]), np.float32).reshape(-1, 20)
+                yield Record(name, sequence, profile)
+            else:
+                yield Record(name, sequence)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._spool.close()
+        with suppress(OSError):  # closing writes, and the disk may be full
+            self._spool.close()
+
+    def _read_all(self, paths: Iterable[StrPath], typed: Iterable[str], profiles: bool) -> None:
+        try:
+            for path in paths:
+                self._read_file(path, profiles)
+            for text in typed:
+                if _FILE_NAME.fullmatch(text):
+                    raise DihedraError(f"{text!r} names a file, where a sequence was expected")
+                self._read(StringIO(text, newline=None), "the given sequence", DEFAULT_ID)
+            self._spool.flush()
+        except OSError as error:
+            blame_full_disk(error, f"a copy of the input in {gettempdir()} (TMPDIR moves it)")
+            raise
+
+    def _repeated_ids(self) -> dict[str, int]:
+        suspects = set(self._sorted[1:][self._sorted[1:] == self._sorted[:-1]].tolist())
+        if not suspects:
+            return {}
+        self._spool.seek(0)
+        names = (line.partition(" ")[0] for line in self._spool)
+        uses = Counter(name for name in names if hash(name) in suspects)
+        return {name: count for name, count in uses.items() if count > 1}
+
+    def _is_taken(self, name: str) -> bool:
+        place = self._sorted.searchsorted(hash(name))
+        return bool(place < len(self) and self._sorted[place] == hash(name))
+
+    def _note(self, kind: str, name: str) -> None:
+        self._noted[kind] += 1
+        if self._noted[kind] <= NAMES_IN_A_WARNING:
+            self._examples[kind].append(name)
 
     def _read_file(self, path: StrPath, profiles: bool) -> None:
         source, rest = display_name(path), read_lines(path)
@@ -147,8 +198,7 @@ class Sequences:
             self._add(name, self._clean(name, sequence))
 
     def _add(self, name: str, sequence: str, profile: str = "") -> None:
-        self._records += 1
-        self._uses[name] += 1
+        self._hashes.append(hash(name))
         self.residues += len(sequence)
         self._spool.write(f"{name} {sequence} {profile}\n")
 
@@ -158,7 +208,7 @@ class Sequences:
             name = entry.id or default_id
             sequence = self._clean(name, entry.letters)
             if not sequence:
-                self._notes["empty"].append(name)
+                self._note("empty", name)
                 continue
             if len(sequence) >= SHORTEST_NUCLEIC_RECORD and _is_nucleic(sequence):
                 raise DihedraError(f"{source}: {name} is DNA or RNA: translate it to protein first")
@@ -173,9 +223,9 @@ class Sequences:
         ungapped = letters.replace("-", "").replace(".", "")
         sequence = ungapped.rstrip("*").replace("*", "X")
         if len(ungapped) < len(letters):
-            self._notes["gaps"].append(name)
+            self._note("gaps", name)
         if _UNUSUAL.search(sequence):
-            self._notes["unusual"].append(name)
+            self._note("unusual", name)
         return sequence
 
 
@@ -207,7 +257,7 @@ def _id_for(path: StrPath) -> str:
     return "_".join(stem.encode(errors="replace").decode().split()) or DEFAULT_ID
 
 
-def listed(names: list[str]) -> str:
-    """The first few, for a message."""
-    more = len(names) - NAMES_IN_A_WARNING
+def listed(names: list[str], total: int = 0) -> str:
+    """The first few, for a message. `total` counts them, if `names` are only the first."""
+    more = (total or len(names)) - NAMES_IN_A_WARNING
     return ", ".join(names[:NAMES_IN_A_WARNING]) + (f" and {more:,} more" if more > 0 else "")

@@ -8,13 +8,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from xopen import xopen
 
 from dihedra.errors import DihedraError
-from dihedra.files import StrPath, staged
+from dihedra.files import StrPath, scratch_folder, staged
 from dihedra.readers.text import STANDARD_INPUT
 
 STANDARD_OUTPUT = "-"
@@ -43,6 +42,13 @@ def open_output(destination: str, pending: ExitStack | None = None) -> Iterator[
         yield stack.enter_context(xopen(path, "wb", threads=0))
 
 
+def check_writable(destination: str) -> None:
+    """By trying, since permissions do not tell of a read-only or full file system."""
+    path = Path(destination)
+    if destination != STANDARD_OUTPUT and (path.is_dir() or path.is_file() or not path.exists()):
+        scratch_folder(path if path.is_dir() else path.resolve().parent, destination).cleanup()
+
+
 def names_a_folder(destination: str) -> bool:
     return destination.endswith(("/", os.sep)) or Path(destination).is_dir()
 
@@ -58,7 +64,7 @@ def staged_folder(destination: str, inputs: Sequence[StrPath]) -> Iterator[Path]
         return
     if not target.is_dir():
         raise DihedraError(f"{destination} is a file, but this output is a folder of files")
-    with TemporaryDirectory(prefix=".partial-", dir=target) as scratch:
+    with scratch_folder(target, destination) as scratch:
         yield Path(scratch)
         drafts = [path for path in Path(scratch).rglob("*") if path.is_file()]
         places = [target / draft.relative_to(scratch) for draft in drafts]

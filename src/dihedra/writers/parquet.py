@@ -5,7 +5,7 @@ Arrays are built on buffers, as `pyarrow.array` imports pandas, which takes long
 """
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -30,11 +30,13 @@ Pieces = Sequence[tuple[Prediction, slice]]
 
 
 @contextmanager
-def _writer(file: BinaryIO, context: Context) -> Iterator[Write]:
+def writer(
+    file: BinaryIO, context: Context, metadata: Mapping[str, str] | None = None
+) -> Iterator[Write]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    schema = _schema(context)
+    schema = _schema(context, metadata or {})
     strings = [field.name for field in schema if field.type == pa.string()]
     waiting: list[tuple[Prediction, slice]] = []
     waiting_bytes = 0
@@ -66,7 +68,7 @@ def _writer(file: BinaryIO, context: Context) -> Iterator[Write]:
         flush()
 
 
-def _schema(context: Context) -> "pa.Schema":
+def _schema(context: Context, more_metadata: Mapping[str, str]) -> "pa.Schema":
     import pyarrow as pa
 
     types = {
@@ -87,7 +89,7 @@ def _schema(context: Context) -> "pa.Schema":
             *zip(KEYS, (pa.string(), pa.int32(), pa.string()), strict=True),
             *((name, types[COLUMNS[name].kind]) for name in context.columns),
         ],
-        {f"dihedra.{key}": value for key, value in metadata.items()},
+        {f"dihedra.{key}": value for key, value in metadata.items()} | dict(more_metadata),
     )
 
 
@@ -135,4 +137,4 @@ def _texts(content: bytes, widths: NDArray[np.integer]) -> "pa.Array":
     return pa.StringArray.from_buffers(len(widths), pa.py_buffer(offsets), pa.py_buffer(content))
 
 
-FORMAT = Format("parquet", [".parquet"], _writer, holds=tuple(COLUMNS), default=None, binary=True)
+FORMAT = Format("parquet", [".parquet"], writer, holds=tuple(COLUMNS), default=None, binary=True)

@@ -4,19 +4,22 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from dihedra.columns import COLUMNS, GROUPS, resolve
 from dihedra.errors import DihedraError
-from dihedra.files import StrPath
+from dihedra.files import StrPath, blame_full_disk, naming_full_disk
 from dihedra.prediction import Origin, Prediction
 from dihedra.readers.regions import UserRegions
+from dihedra.writers import parquet
 from dihedra.writers.base import Context, Format, InFolder, Write, Writer
 from dihedra.writers.destinations import (
     COMPRESSED,
     STANDARD_OUTPUT,
     FileNames,
+    check_writable,
     names_a_folder,
     open_output,
     refuse_to_replace,
@@ -54,10 +57,30 @@ class Plan:
                     f"{destination}: {form.name} is compressed already; "
                     f"end the name in {form.suffixes[0]}"
                 )
+            check_writable(destination)
         if self.user_regions and not any(form.shows_regions for _, form in self.outputs):
             raise DihedraError(
                 "no output shows --regions: add --region-table, GFF3, a report or a figure"
             )
+
+    @cached_property
+    def sharded(self) -> Output | None:
+        """The output that is a folder of Parquet shards, which `open` leaves to `sharding`."""
+        folders = [
+            output
+            for output in self.outputs
+            if output.format is parquet.FORMAT
+            and output.destination != STANDARD_OUTPUT
+            and names_a_folder(output.destination)
+        ]
+        if len(folders) > 1:
+            raise DihedraError("name only one folder of shards")
+        for folder in folders:
+            place = Path(folder.destination).resolve()
+            for name, _ in self.outputs:
+                if name != STANDARD_OUTPUT and place in Path(name).resolve().parents:
+                    raise DihedraError(f"{name}: {folder.destination} can hold only its shards")
+        return next(iter(folders), None)
 
     @property
     def on_screen(self) -> bool:
@@ -105,12 +128,22 @@ class Plan:
             for output, names in columns.items():
                 context = Context(names, origin, self.user_regions, live)
                 opened = self._open(output, context, several, pending)
-                writers.append((writing.enter_context(opened), names))
+                place = (
+                    "standard output"
+                    if output.destination == STANDARD_OUTPUT
+                    else output.destination
+                )
+                writing.enter_context(naming_full_disk(place))
+                writers.append((writing.enter_context(opened), names, place))
 
             def write(prediction: Prediction) -> None:
-                for write_one, names in writers:
+                for write_one, names, place in writers:
                     own = {name: prediction[name] for name in names}
-                    write_one(Prediction(prediction.id, prediction.sequence, own, origin))
+                    try:
+                        write_one(Prediction(prediction.id, prediction.sequence, own, origin))
+                    except OSError as error:
+                        blame_full_disk(error, place)
+                        raise
 
             yield write
 

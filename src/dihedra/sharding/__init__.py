@@ -1,0 +1,1 @@
+"""Long jobs, as a folder of Parquet shards: resumable, on this machine or on a Dask cluster."""
