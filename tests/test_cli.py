@@ -140,12 +140,13 @@ def test_compressed_standard_input(command, predict):
     assert result.stdout.decode() == predict(EXAMPLES)[1]
 
 
-def test_a_closed_pipe_ends_quietly(command):
+def test_a_closed_pipe_gives_one_line(command):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([*command, "-s", random_sequence(9000)], **pipes) as process:
         process.stdout.read(10)
         process.stdout.close()
-        assert (process.stderr.read(), process.wait()) == (b"", 141)
+        message = b"dihedra: error: the output's pipe was closed before the end\n"
+        assert (process.stderr.read(), process.wait()) == (message, 141)
 
 
 @pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs a pseudo-terminal")
@@ -155,7 +156,7 @@ def test_a_terminal_gets_a_progress_bar(command, tmp_path):
     screen, terminal = os.openpty()
     termios.tcsetwinsize(terminal, (24, 100))
     subprocess.run([*command, EXAMPLES, "-o", tmp_path / "out.tsv"], stderr=terminal, check=True)
-    assert b"Predicting: 100%" in os.read(screen, 10_000)
+    assert re.search(rb"Predicting: 100%.*<00:00, .* residues/s", os.read(screen, 10_000))
 
 
 def test_predicting_imports_nothing_heavy(command):
@@ -163,7 +164,7 @@ def test_predicting_imports_nothing_heavy(command):
     lines = subprocess.run(traced, capture_output=True, text=True, check=True).stderr.splitlines()
     imported = {line.split("|")[-1].strip() for line in lines}
     assert "onnxruntime" in imported
-    assert not imported & {"torch", "onnx", "pyarrow", "huggingface_hub"}
+    assert not imported & {"torch", "onnx", "pyarrow", "huggingface_hub", "distributed"}
 
 
 @pytest.mark.usefixtures("empty_cache")

@@ -1,14 +1,18 @@
 import pickle
+import platform
 from itertools import count, islice
 
 import numpy as np
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from support import EXAMPLES, UBIQUITIN, random_sequence
 
 from dihedra import DihedraError, DihedraWarning, Predictor
 from dihedra.columns import COLUMNS
 from dihedra.grid import ANGLES
+from dihedra.sessions import Graph
 
 PREDICTED = [name for name, column in COLUMNS.items() if column.group != "numbering"]
 
@@ -16,6 +20,11 @@ PREDICTED = [name for name, column in COLUMNS.items() if column.group != "number
 @pytest.fixture(scope="module")
 def predictor(tiny_model):
     return Predictor(tiny_model, threads=2)
+
+
+@pytest.fixture(scope="module")
+def fast():
+    return Predictor("fast", threads=2)
 
 
 @pytest.mark.parametrize("length", [1, 2, 3, 4, 76, 2500])
@@ -50,6 +59,37 @@ def test_a_result_depends_on_neither_company_nor_threads(tiny_model):
         for first, second in zip(alone, together, strict=True):
             for name in PREDICTED:
                 assert_array_equal(first[name], second[name])
+
+
+@given(st.lists(st.text("ACDEGKLPX", min_size=1, max_size=30), min_size=2, max_size=8))
+@example([random_sequence(length, seed) for seed in range(90) for length in (1, 2, 5, 12, 30)])
+@example([random_sequence(length) for length in (9, 2500, 9, 300)])
+@pytest.mark.filterwarnings("ignore::dihedra.DihedraWarning")
+def test_proteins_that_share_a_batch_keep_their_own_results(fast, sequences):
+    for sequence, together in zip(sequences, fast.predict_many(sequences), strict=True):
+        for name, values in fast.predict(sequence).columns.items():
+            assert values.tobytes() == together[name].tobytes(), name
+
+
+@pytest.mark.parametrize("columns", [None, "disorder"])
+def test_stacked_peptides_keep_their_own_results(columns, monkeypatch):
+    peptides = [random_sequence(10 + seed % 4, seed) for seed in range(200)]
+    fast = Predictor("fast", columns=columns, threads=1)
+    alone = [fast.predict(peptide) for peptide in peptides]
+    calls, run = [], Graph.run
+    monkeypatch.setattr(Graph, "run", lambda *arguments: calls.append(1) or run(*arguments))
+    for first, second in zip(alone, fast.predict_many(peptides), strict=True):
+        assert all(first[name].tobytes() == second[name].tobytes() for name in fast.columns)
+    if platform.machine() in ("x86_64", "AMD64"):
+        assert len(calls) < 40
+
+
+def test_peptides_are_not_stacked_where_that_would_change_them(monkeypatch):
+    peptides = [random_sequence(10, seed) for seed in range(120)]
+    monkeypatch.setattr("dihedra.models.stacked_graph.LEVELS", 254)
+    fast = Predictor("fast", columns="rsa")
+    for peptide, together in zip(peptides, fast.predict_many(peptides), strict=True):
+        assert_array_equal(together.rsa, fast.predict(peptide).rsa)
 
 
 def test_unusual_residues(predictor):

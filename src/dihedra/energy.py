@@ -1,8 +1,11 @@
 """Position-specific estimated energy (PSEE; Iqbal and Hoque 2016, PLoS ONE 11:e0161452)."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
+from dihedra.grid import neighbours
 from dihedra.residues import UNKNOWN, encode
 
 CONTACT_RADIUS = 9
@@ -57,19 +60,22 @@ def psee(
     rsa: NDArray[np.floating],
     radius: int = CONTACT_RADIUS,
     pair_energy: NDArray[np.floating] = PAIR_ENERGY,
+    lengths: Sequence[int] = (),
 ) -> NDArray[np.float32]:
     """Burial times the mean, over `radius` residues each side, of pair energy times their burial.
 
     Burial is 1 - rsa. Shape (L,). NaN for a residue that is unknown, has no rsa or has no
-    neighbour that counts; such a residue is left out of its neighbours' means.
+    neighbour that counts; such a residue is left out of its neighbours' means. `lengths` are
+    those of several chains, if the sequence has them end to end.
     """
     codes = encode(sequence)
     known = (codes != UNKNOWN) & np.isfinite(rsa)
     codes = np.where(known, codes, 0).astype(np.intp)
     burial = np.where(known, 1 - rsa, 0)
-    steps = np.r_[-radius:0, 1 : radius + 1]
-    others = np.arange(len(sequence)) + steps[:, None]
-    counts = known.take(others, mode="clip") & (others >= 0) & (others < len(sequence))
+    steps = np.r_[-radius:0, 1 : radius + 1][:, None]
+    others = np.arange(len(sequence)) + steps
+    before, after = neighbours(lengths or len(sequence))
+    counts = known.take(others, mode="clip") & (-steps <= before) & (steps <= after)
     pairs = pair_energy.take(codes * pair_energy.shape[1] + codes.take(others, mode="clip"))
     total = (pairs * burial.take(others, mode="clip") * counts).sum(axis=0)
     with np.errstate(invalid="ignore"):

@@ -3,6 +3,7 @@
 A grid has shape (L, bins) and rows that sum to 1. Probability is taken as even within a bin.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,7 +33,7 @@ class Angle:
 
     def bin_of(self, degrees: Floats) -> NDArray[np.intp]:
         """Bins are closed on the left; +180 wraps to the first. -1 for NaN."""
-        bins = np.floor((degrees - self.start) / BIN_WIDTH)
+        bins: Floats = np.floor((degrees - self.start) / BIN_WIDTH)
         bins = bins % self.bins if self.circular else np.minimum(bins, self.bins - 1)
         return np.nan_to_num(bins, nan=-1).astype(np.intp)
 
@@ -41,32 +42,35 @@ class Angle:
         difference = first - second
         return np.abs((difference + 180) % 360 - 180 if self.circular else difference)
 
-    def defined(self, length: int) -> NDArray[np.bool_]:
-        """Which residues of an unbroken chain have this angle."""
-        positions = np.arange(length)
-        return (positions >= self.residues_before) & (positions < length - self.residues_after)
+    def defined(self, lengths: int | Sequence[int]) -> NDArray[np.bool_]:
+        """Which residues have this angle, of an unbroken chain or of several laid end to end."""
+        before, after = neighbours(lengths)
+        return (before >= self.residues_before) & (after >= self.residues_after)
 
     def point_estimate(self, grid: Floats) -> Floats:
         """The angle with the least expected error: shape (L,)."""
         # The expected error's slope is the mass behind a point less the mass ahead of it. That is
         # linear within a bin, so each minimum, where it rises through zero, has a closed form.
-        below = _cumulative(grid)
+        below = _cumulative(grid.T)
         if self.circular:
             half = self.bins // 2
-            slope = 1 - 2 * (below[:, half:-1] - below[:, :half])
-            slope = np.hstack([slope, -slope, slope[:, :1]])
+            slope = 1 - 2 * (below[half:-1] - below[:half])
+            slope = np.vstack([slope, -slope, slope[:1]])
         else:
             slope = 2 * below - 1
         falling = slope < 0
-        rows, bins = np.divmod(np.flatnonzero(falling[:, :-1] > falling[:, 1:]), self.bins)
-        left, right = slope[rows, bins], slope[rows, bins + 1]
+        bins, rows = np.divmod(np.flatnonzero(falling[:-1] > falling[1:]), len(grid))
+        left, right = slope[bins, rows], slope[bins + 1, rows]
         offset = left / (left - right)
-        error = slope.cumsum(axis=1)[rows, bins] - left * (1 - offset) / 2
-        worst_first = np.argsort(-error, kind="stable")
         places = np.zeros(len(grid))
-        places[rows[worst_first]] = (bins + offset)[
-            worst_first
-        ]  # of a row's minima, the last stays
+        places[rows] = bins + offset
+        # Few residues have several minima to compare.
+        torn = np.bincount(rows)[rows] > 1
+        residues, columns = np.unique(rows[torn], return_inverse=True)
+        error = slope[:, residues].cumsum(axis=0)[bins[torn], columns]
+        error -= (left * (1 - offset) / 2)[torn]
+        worst_first = np.flatnonzero(torn)[np.argsort(-error, kind="stable")]
+        places[rows[worst_first]] = (bins + offset)[worst_first]  # the last to be written stays
         return self.start + BIN_WIDTH * places
 
     def confidence(self, grid: Floats, estimate: Floats) -> Floats:
@@ -86,6 +90,14 @@ PSI = Angle("psi", circular=True, residues_before=0, residues_after=1)
 THETA = Angle("theta", circular=False, residues_before=1, residues_after=1)
 TAU = Angle("tau", circular=True, residues_before=2, residues_after=1)
 ANGLES = (PHI, PSI, THETA, TAU)
+
+
+def neighbours(lengths: int | Sequence[int]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """How many residues of its own chain come before and after each, for chains laid end to end."""
+    sizes = np.atleast_1d(lengths)
+    ends = np.repeat(sizes.cumsum(), sizes)
+    after = ends - 1 - np.arange(len(ends))
+    return np.repeat(sizes, sizes) - 1 - after, after
 
 
 def entropy(grid: Floats) -> Floats:
@@ -114,7 +126,9 @@ def mixture_factors(mixture: Floats) -> tuple[Floats, Floats]:
 
 
 def _cumulative(values: Floats) -> Floats:
-    """Sums up to each bin edge: shape (L, bins + 1)."""
-    sums = np.zeros((len(values), values.shape[1] + 1), values.dtype)
-    np.cumsum(values, axis=1, out=sums[:, 1:])
+    """From (bins, L) to the sums up to each bin edge, (bins + 1, L)."""
+    sums = np.zeros((len(values) + 1, values.shape[1]), values.dtype)
+    # `cumsum` adds one number at a time; this adds all residues at once.
+    for row, before, after in zip(values, sums, sums[1:], strict=False):
+        np.add(before, row, out=after)
     return sums

@@ -1,6 +1,6 @@
 """What a network puts out, and how each column follows from that."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -29,11 +29,12 @@ SS3_COLUMNS = ("p_helix", "p_strand", "p_coil")
 
 @dataclass
 class Derivation:
-    """One protein's arrays. A column is worked out when first asked for."""
+    """A protein's arrays, or several's end to end. A column is worked out when first asked for."""
 
     sequence: str
     thresholds: Mapping[str, float]
     arrays: dict[str, Array] = field(repr=False)  # at first, the network's outputs
+    lengths: Sequence[int] = ()  # if there are several
 
     def __getitem__(self, name: str) -> Array:
         if name not in self.arrays:
@@ -80,19 +81,20 @@ def _psi_grid(protein: Derivation) -> Array:
 def _angle_rules(angle: Angle) -> dict[str, _Rule]:
     grid = f"{angle.name}_grid"
 
-    def where_defined(values: Array) -> Array:
-        return np.where(angle.defined(len(values)), values, np.nan)
+    def where_defined(protein: Derivation, values: Array) -> Array:
+        return np.where(angle.defined(protein.lengths or len(values)), values, np.nan)
 
     def estimate(protein: Derivation) -> Array:
-        return where_defined(angle.point_estimate(protein[grid]))
+        return where_defined(protein, angle.point_estimate(protein[grid]))
 
     def confidence(protein: Derivation) -> Array:
-        return where_defined(angle.confidence(protein[grid], np.nan_to_num(protein[angle.name])))
+        estimates = np.nan_to_num(protein[angle.name])
+        return where_defined(protein, angle.confidence(protein[grid], estimates))
 
     return {
         angle.name: _Rule(grid, estimate),
         f"{angle.name}_confidence": _Rule(grid, confidence),
-        f"{angle.name}_entropy": _Rule(grid, lambda p: where_defined(entropy(p[grid]))),
+        f"{angle.name}_entropy": _Rule(grid, lambda p: where_defined(p, entropy(p[grid]))),
     }
 
 
@@ -107,6 +109,6 @@ _RULES = {
     "psi_grid": _Rule("ramachandran", _psi_grid),
     **{name: rule for angle in ANGLES for name, rule in _angle_rules(angle).items()},
     "asa": _Rule("rsa", lambda p: p["rsa"] * MAX_ASA[encode(p.sequence)]),
-    "psee": _Rule("rsa", lambda p: psee(p.sequence, p["rsa"])),
+    "psee": _Rule("rsa", lambda p: psee(p.sequence, p["rsa"], lengths=p.lengths)),
     "disordered": _Rule("disorder", lambda p: p["disorder"] >= p.thresholds["disorder"]),
 }

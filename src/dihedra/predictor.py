@@ -2,15 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import accumulate
+
+import numpy as np
 
 from dihedra import models, papers
 from dihedra.card import DEFAULT_MODEL, Card, model_folder, shipped_models
 from dihedra.columns import resolve
 from dihedra.errors import DihedraError
 from dihedra.files import StrPath, as_paths
-from dihedra.models.base import Resources
+from dihedra.models.base import Outputs, Resources
+from dihedra.models.cpu import RESIDUES_PER_LIGHT_TASK
 from dihedra.outputs import Derivation, available_columns, source_of
-from dihedra.parallel import usable_cores
+from dihedra.parallel import grouped, usable_cores
 from dihedra.prediction import Origin, Prediction
 from dihedra.readers.sequences import Record, Sequences, read_sequence
 
@@ -46,6 +50,9 @@ class Predictor:
         self._sources = sorted({source_of(column, self.card.outputs) for column in self.columns})
         self.origin = Origin(self.card.name, self.card.version, self.card.thresholds)
         self.takes_profiles = self.card.kind in papers.KINDS
+        # A slower model's results are handed on one by one, as soon as they are there.
+        is_light = not (self.card.encoder or self.takes_profiles)
+        self._batch_residues = RESIDUES_PER_LIGHT_TASK if is_light else 1
         resources = Resources(self.threads, device, encoder_dir, as_paths(profiles), database)
         self._model = models.load(folder, self.card, resources)
 
@@ -70,9 +77,29 @@ class Predictor:
 
     def predict_records(self, records: Iterable[Record]) -> Iterator[Prediction]:
         """Stream predictions for records that a reader has already cleaned."""
-        for record, outputs in self._model.outputs(records, self._sources):
-            derived = Derivation(record.sequence, self.card.thresholds, outputs)
-            columns = {name: derived[name] for name in self.columns}
+        results = self._model.outputs(records, self._sources)
+        for batch in grouped(results, lambda result: len(result[0].sequence), self._batch_residues):
+            yield from self._derive(batch)
+
+    def _derive(self, batch: list[tuple[Record, Outputs]]) -> Iterator[Prediction]:
+        """All at once: on one short protein, numpy spends its time on calls and not on numbers."""
+        derived = [name for name in self.columns if name not in self._sources]
+        joined = {
+            name: np.concatenate([outputs[name] for _, outputs in batch])
+            for name in {source_of(column, self._sources) for column in derived}
+        }
+        sequences = [record.sequence for record, _ in batch]
+        lengths = list(map(len, sequences))
+        derivation = Derivation("".join(sequences), self.card.thresholds, joined, lengths)
+        arrays = {name: derivation[name] for name in derived}
+        del derivation, joined
+        for (record, outputs), stop in zip(batch, accumulate(lengths), strict=True):
+            span = slice(stop - len(record.sequence), stop)
+            # Copies, so that a prediction that is kept does not keep its whole batch.
+            columns = {
+                name: arrays[name][span].copy() if name in arrays else outputs[name]
+                for name in self.columns
+            }
             yield Prediction(record.id, record.sequence, columns, self.origin)
 
 

@@ -1,5 +1,6 @@
 """ONNX Runtime sessions."""
 
+from collections.abc import Callable
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -12,8 +13,11 @@ from dihedra.errors import DihedraError
 class Graph:
     """An ONNX file, loaded on first use. Any number of threads may run it at once."""
 
-    def __init__(self, path: Path, remedy: str) -> None:
+    def __init__(
+        self, path: Path, remedy: str, rewrite: Callable[[Path], bytes] | None = None
+    ) -> None:
         self.path = path
+        self._rewrite = rewrite
         self._remedy = remedy
         self._sessions: dict[int, Any] = {}
         self._lock = Lock()
@@ -35,6 +39,7 @@ class Graph:
         # Memory plans are kept for each input shape, and nearly every protein has its own.
         options.enable_mem_pattern = False
         try:
-            return onnxruntime.InferenceSession(self.path, options, ["CPUExecutionProvider"])
+            model = self._rewrite(self.path) if self._rewrite else self.path
+            return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
         except Exception as error:  # ONNX Runtime's errors have no common class
             raise DihedraError(f"{self.path} cannot be loaded: {self._remedy}") from error

@@ -42,7 +42,10 @@ def write_shards(predictor: Predictor, job: Job, shards: Iterable[Shard], advanc
     def distinct_records() -> Iterator[Record]:
         for shard in shards:
             started.append(shard)
-            yield from {_likeness(record, job): record for record in shard.records}.values()
+            first: dict[object, Record] = {}
+            for record in shard.records:
+                first.setdefault(_likeness(record, job), record)
+            yield from first.values()
 
     predictions = predictor.predict_records(distinct_records())
     context = Context(job.columns, predictor.origin)
