@@ -90,5 +90,6 @@ def interrupt(name: str, command: list[object]) -> Row:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would ignore it
     with tempfile.TemporaryDirectory() as name:
         report(rows(sys.argv[1], Path(name)))

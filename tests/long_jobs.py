@@ -1,11 +1,15 @@
 """What the tests of long jobs share. They use the shipped `fast` model, and real processes."""
 
+import signal
 import subprocess
 import sys
 import time
 
 import pyarrow.parquet as pq
 from support import random_sequence
+
+# If the tests run as a background job, their children would inherit a deaf ear to Ctrl-C.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 FAST = [sys.executable, "-m", "dihedra", "predict", "--model", "fast", "--threads", "1"]
 

@@ -80,6 +80,6 @@ def test_a_worker_that_cannot_see_the_folder_says_so(client, tmp_path, monkeypat
 
 def test_without_dask_the_extra_is_named(tmp_path, monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    job = ["-s", "MKV", "-o", f"{tmp_path}/", "--scheduler", "tcp://127.0.0.1:1"]
+    job = ["-s", "MKV", "-o", f"{tmp_path}/", "--scheduler", "never-contacted"]
     assert main(["predict", *job]) == 1
     assert "[dask] extra" in capsys.readouterr().err

@@ -172,7 +172,7 @@ def test_structures_keep_their_numbering(predict):
         (["-o", "absent/results/"], "cannot write absent/results/"),
         (["-o", "a/", "-o", "b/"], "only one folder"),
         (["-o", "a/", "--columns", "rsa", "-o", "b.ss2"], "ss2 needs"),
-        (["-o", "a.parquet", "--scheduler", "tcp://127.0.0.1:1"], "need a folder"),
+        (["-o", "a.parquet", "--scheduler", "never-contacted"], "need a folder"),
     ],
 )
 def test_what_cannot_work_is_refused_before_the_input_is_read(predict, arguments, message):

@@ -25,6 +25,7 @@ class Job:
     input: str  # a digest of the ids and sequences, as cleaned
     model: str  # its name, and a digest of its weights and thresholds
     profiles: str  # a digest of any that were named
+    database: str  # only its name, as it is too large to digest
     columns: tuple[str, ...]
     shard_size: int
 

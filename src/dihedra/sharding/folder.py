@@ -52,6 +52,7 @@ def resume(folder: Path, wanted: Job) -> tuple[Job, set[str]]:
         "a different input": begun.input != wanted.input,
         f"a different model ({begun.model}, not {wanted.model})": begun.model != wanted.model,
         "different profiles": begun.profiles != wanted.profiles,
+        "a different database": begun.database != wanted.database,
         f"different columns ({','.join(begun.columns)})": {*begun.columns} != {*wanted.columns},
     }
     for difference, found in differences.items():

@@ -1,6 +1,7 @@
 """Do the shards that a folder lacks."""
 
 import logging
+import math
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -35,10 +36,16 @@ def fill(
 ) -> None:
     card = setup.card
     usual = HEAVY_SHARD if card.encoder or card.kind in papers.KINDS else LIGHT_SHARD
-    size = shard_size or max(usual, -(-sequences.residues // MOST_SHARDS))
-    identities = sequences.digest(), setup.model_identity(), setup.profiles_identity()
+    wanted = Job(
+        input=sequences.digest(),
+        model=setup.model_identity(),
+        profiles=setup.profiles_identity(),
+        database=Path(setup.resources.database or "").name,
+        columns=tuple(columns),
+        shard_size=shard_size or max(usual, math.ceil(sequences.residues / MOST_SHARDS)),
+    )
     with folder.locked(place):
-        job, done = folder.resume(place, Job(*identities, tuple(columns), size))
+        job, done = folder.resume(place, wanted)
         sizes = [sum(len(r.sequence) for r in run) for run in cut(sequences, job.shard_size)]
         names = shard_names(len(sizes))
         if missing := set(names) - done:

@@ -9,6 +9,7 @@ from typing import Self
 
 from dihedra import papers
 from dihedra.card import DEFAULT_MODEL, Card, model_folder, shipped_models
+from dihedra.errors import DihedraError
 from dihedra.files import StrPath, sha256
 from dihedra.models.base import Resources
 from dihedra.outputs import available_columns
@@ -53,13 +54,12 @@ class Setup:
         return f"{cards[0].name} {_digest(facts)[:12]}"
 
     def profiles_identity(self) -> str:
-        """Files count by their content. A database, which is too large for that, by its name."""
         facts = []
         for path in map(Path, self.resources.profiles):
+            if not (path.is_dir() or path.is_file()):
+                raise DihedraError(f"{path}: shards need profiles in files that can be read again")
             files = filter(is_profile, path.rglob("[!.]*")) if path.is_dir() else [path]
             facts += [(file.name, sha256(file)) for file in files if file.is_file()]
-        if database := self.resources.database:
-            facts.append((Path(database).name, ""))
         return _digest(sorted(facts)) if facts else ""
 
 
