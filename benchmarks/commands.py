@@ -17,7 +17,7 @@ from pathlib import Path
 
 from timing import Row, report, sample, write_fasta
 
-# Residues for `fast`, residues for `standard` and for training, and structure files.
+# Residues for `fast`, residues for `standard`, and structure files.
 SIZES = {"small": (1, 1, 1), "large": (400_000, 4000, 200)}
 FAST = "d.Predictor('fast', columns='default').predict_file('many.fasta')"
 JOBS = {
@@ -33,7 +33,7 @@ JOBS = {
     "measure structures -o a.tsv": "d.save(d.measure('structures'), 'a.tsv')",
     "dataset structures -o chains.parquet": None,
     "evaluate --model fast --labels disorder=labels.fasta": None,
-    "train --model fast --labels disorder=labels.fasta --epochs 1 -o model": None,
+    "train --model fast --labels disorder=few.caid --epochs 1 --finishing-epochs 0 -o model": None,
     "models": None,
 }
 
@@ -44,12 +44,15 @@ def write_inputs(folder: Path, size: str, proteome: str, structure: Path) -> Non
     proteins = sample(proteome, max(many, 100_000))
     write_fasta(folder / "many.fasta", proteins if many > 1 else proteins[:1])
     write_fasta(folder / "few.fasta", sample(proteome, few))
-    with (folder / "labels.fasta").open("w") as labels:
-        for index, text in enumerate(proteins[: 10 + copies]):
-            marks = "".join("01"[letter in "PESKQG"] for letter in text)
-            labels.write(f">p{index}\n{text}\n{marks}\n")
+    write_labels(folder / "labels.fasta", proteins[: 10 + copies])
+    write_labels(folder / "few.caid", [text[:60] for text in proteins[: 10 + copies // 10]])
     for index in range(copies):
         shutil.copy(structure, folder / "structures" / f"{index}{structure.suffix}")
+
+
+def write_labels(path: Path, sequences: list[str]) -> None:
+    marks = ("".join("01"[letter in "PESKQG"] for letter in text) for text in sequences)
+    write_fasta(path, [f"{text}\n{own}" for text, own in zip(sequences, marks, strict=True)])
 
 
 def timed(job: str, tool: str, arguments: list[str], folder: Path) -> Iterator[Row]:

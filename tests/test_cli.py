@@ -167,6 +167,14 @@ def test_predicting_imports_nothing_heavy(command):
     assert not imported & {"torch", "onnx", "pyarrow", "huggingface_hub", "distributed"}
 
 
+def test_exporting_does_not_import_pandas(predict):
+    predict("-s", UBIQUITIN, "--columns", "all,grids", "-o", "a.parquet")
+    traced = [sys.executable, "-X", "importtime", "-m", "dihedra", "export", "a.parquet"]
+    log = subprocess.run([*traced, "-o", "b.parquet"], capture_output=True, check=True).stderr
+    assert b"pyarrow" in log
+    assert b" pandas\n" not in log
+
+
 @pytest.mark.usefixtures("empty_cache")
 def test_models_are_listed_downloaded_and_removed(tiny_model, tiny_encoder, capsys):
     def models(action, *options):

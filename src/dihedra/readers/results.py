@@ -28,6 +28,7 @@ ROWS_AT_ONCE, ROWS_OF_LISTS_AT_ONCE = 65_536, 4096
 _EARLY_THRESHOLDS = {
     "8b3a5cec0554": {"disorder": 0.385, "idr": 0.253, "binding": 0.275, "linker": 0.027}
 }
+_TEXTS = {"id", "residue", *(name for name, column in COLUMNS.items() if column.kind == "letter")}
 _GRID_WIDTHS = {f"{angle.name}_grid": angle.bins for angle in ANGLES}
 
 
@@ -140,9 +141,9 @@ class Results:
 
         with open(path, "rb") as file:
             try:
-                # Ids stay coded: spelling one out for each residue is most of a search's time.
+                # Texts stay coded: spelling out an id for each residue is most of a search's time.
                 footer = pq.read_metadata(file)
-                coded = {"id"} & set(footer.schema.names)
+                coded = _TEXTS.intersection(footer.schema.names)
                 yield pq.ParquetFile(file, metadata=footer, read_dictionary=list(coded))
             except (pa.ArrowException, OSError, ValueError, TypeError) as error:
                 cause = " ".join(str(error).split())
@@ -178,28 +179,43 @@ def _coded(values: "pa.Array") -> tuple[list[str], NDArray[Any]]:
     import pyarrow as pa
 
     if values.null_count:
-        values = values.cast(pa.string()).fill_null("")
+        values = _as(values, pa.string()).fill_null("")
     if not pa.types.is_dictionary(values.type):
-        values = values.cast(pa.string()).dictionary_encode()
-    return values.dictionary.cast(pa.string()).to_pylist(), np.from_dlpack(values.indices)
+        values = _as(values, pa.string()).dictionary_encode()
+    return _as(values.dictionary, pa.string()).to_pylist(), _numbers(values.indices, np.int32)
 
 
 def _to_numpy(name: str, values: "pa.Array") -> NDArray[Any]:
-    """Other tools may have saved the table again, with wider types."""
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
     kind = COLUMNS[name].kind if name in COLUMNS else name
     if kind in ("letter", "residue"):
         labels, codes = _coded(values)
         return np.array(labels, np.str_).take(codes)
+    if kind == "flag":
+        return _numbers(values, np.int8) != 0
     if kind != "list":
-        wanted = {"position": pa.int64(), "flag": pa.bool_(), "number": pa.float32()}[kind]
-        values = values.cast(wanted)
-        return np.asarray(values.to_numpy(False))
-    widths = pc.list_value_length(values).unique().to_pylist()
+        return _numbers(values, np.int32 if kind == "position" else np.float32)
+    widths = values.value_lengths().unique().to_pylist()
     width = widths[0]
     fits = width == _GRID_WIDTHS.get(name, width) and width
     if len(widths) > 1 or not fits or (name == "ramachandran" and width % (2 * PHI.bins)):
         raise ValueError(f"{name} has cells of the wrong length")
-    return np.asarray(values.flatten().cast(pa.float32()).to_numpy(False)).reshape(-1, width)
+    return _numbers(values.flatten(), np.float32).reshape(-1, width)
+
+
+def _numbers(values: "pa.Array", kind: type[np.number]) -> NDArray[Any]:
+    """From the buffers, as `to_numpy` imports pandas, which takes longer than most exports."""
+    import pyarrow as pa
+
+    values = _as(values, pa.from_numpy_dtype(kind))
+    present, content = values.buffers()
+    rows = slice(values.offset, values.offset + len(values))
+    numbers = np.frombuffer(content, kind, rows.stop)[rows]
+    if not values.null_count:
+        return numbers
+    known = np.unpackbits(np.frombuffer(present, np.uint8), bitorder="little")[rows]
+    return np.where(known, numbers, np.nan if kind is np.float32 else 0)
+
+
+def _as(values: "pa.Array", kind: "pa.DataType") -> "pa.Array":
+    """Other tools may have saved the table again, with wider types."""
+    return values if values.type == kind else values.cast(kind)

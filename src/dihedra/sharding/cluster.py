@@ -4,7 +4,7 @@ import logging
 import os
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from itertools import islice
 from queue import Empty, SimpleQueue
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 # Shards handed out at a time: enough that no worker waits, and never the whole input.
 SHARDS_PER_THREAD, SPARE_SHARDS = 2, 4
 SECONDS_BETWEEN_LOOKS = 1
+SECONDS_TO_CLOSE = 1
 
 log = logging.getLogger(__name__)
 _loading = Lock()
@@ -42,17 +43,27 @@ def connect(scheduler: "str | Client") -> Iterator["Client"]:
         raise DihedraError(
             "--scheduler needs Dask: install dihedra with its [dask] extra"
         ) from error
+
+    class OwnClient(Client):
+        def __del__(self) -> None:
+            """Dask would wait a minute here after a Ctrl-C that came while it was connecting."""
+
     place: dict[str, Any] = {
         "scheduler_file" if os.path.isfile(scheduler) else "address": scheduler
     }
     try:
-        client = Client(**place, set_as_default=False)
+        client = OwnClient(**place, set_as_default=False)
     except (OSError, ValueError, TypeError, KeyError) as error:
         raise DihedraError(f"no Dask scheduler answers at {scheduler} ({error})") from error
     try:
         yield client
     finally:
-        client.close()
+        # Closing logs a traceback if the scheduler has gone, which the error says already.
+        chatter = logging.getLogger("distributed.client")
+        was_disabled, chatter.disabled = chatter.disabled, True
+        with suppress(OSError):
+            client.close(timeout=SECONDS_TO_CLOSE)
+        chatter.disabled = was_disabled
 
 
 def distribute(
