@@ -159,6 +159,16 @@ def test_identical_sequences_are_computed_once(predict, computed):
     assert same_rows(RESULTS, "one.parquet")
 
 
+def test_one_sequence_with_two_profiles_is_computed_twice(tmp_path, computed):
+    rows = {"a": "MKVLAAGIVG", "b": "MRILSSGLLG"}
+    for name, row in rows.items():
+        (tmp_path / f"{name}.a3m").write_text(f">{name}\nMKVLAAGIEG\n>other\n{row}\n")
+    dihedra.predict_to_folder(sorted(tmp_path.iterdir()), tmp_path / "results", "m2")
+    first, second = dihedra.load(tmp_path / "results")
+    assert computed == ["a", "b"]
+    assert (first.rsa != second.rsa).any()
+
+
 def test_structures_keep_their_numbering(predict):
     assert predict(ROOT / "examples" / "1ubi.pdb", "-o", "results/", "-o", "a.parquet")[0] == 0
     assert pq.read_table(RESULTS)["number"].to_pylist() == [str(n) for n in range(1, 77)]

@@ -33,7 +33,7 @@ class Angle:
 
     def bin_of(self, degrees: Floats) -> NDArray[np.intp]:
         """Bins are closed on the left; +180 wraps to the first. -1 for NaN."""
-        bins: Floats = np.floor((degrees - self.start) / BIN_WIDTH)
+        bins = np.floor((degrees - self.start) / BIN_WIDTH)
         bins = bins % self.bins if self.circular else np.minimum(bins, self.bins - 1)
         return np.nan_to_num(bins, nan=-1).astype(np.intp)
 
@@ -52,6 +52,7 @@ class Angle:
         # The expected error's slope is the mass behind a point less the mass ahead of it. That is
         # linear within a bin, so each minimum, where it rises through zero, has a closed form.
         below = _cumulative(grid.T)
+        slope: Floats
         if self.circular:
             half = self.bins // 2
             slope = 1 - 2 * (below[half:-1] - below[:half])

@@ -9,12 +9,13 @@ import numpy as np
 from dihedra import models, papers
 from dihedra.card import DEFAULT_MODEL, Card, model_folder, shipped_models
 from dihedra.columns import resolve
+from dihedra.cores import usable_cores
 from dihedra.errors import DihedraError
 from dihedra.files import StrPath, as_paths
 from dihedra.models.base import Outputs, Resources
 from dihedra.models.cpu import RESIDUES_PER_LIGHT_TASK
 from dihedra.outputs import Derivation, available_columns, source_of
-from dihedra.parallel import grouped, usable_cores
+from dihedra.parallel import grouped
 from dihedra.prediction import Origin, Prediction
 from dihedra.readers.sequences import Record, Sequences, read_sequence
 
@@ -23,10 +24,10 @@ class Predictor:
     """A model, loaded once.
 
     `model` is a shipped model's name, or a folder that `dihedra train` wrote. `columns` are column
-    or group names (default: all that the model has, grids included). `threads` defaults to every
-    core. `device` is "auto", "cpu" or "cuda". `encoder_dir` holds ESM-2's `model.safetensors`, to
-    use in place of a download. The papers' models take `profiles` (files or folders), or a
-    `database` for PSI-BLAST to search.
+    or group names (default: all that the model has, grids included). `threads` defaults to the
+    cores that the process was given. `device` is "auto", "cpu" or "cuda". `encoder_dir` holds
+    ESM-2's `model.safetensors`, to use in place of a download. The papers' models take `profiles`
+    (files or folders), or a `database` for PSI-BLAST to search.
     """
 
     def __init__(

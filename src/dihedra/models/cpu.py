@@ -21,7 +21,7 @@ from dihedra.sessions import Graph
 RESIDUES_PER_LIGHT_TASK = 2000
 # A task takes this many times as much of peptides, so that it has enough of each length to stack.
 PEPTIDE_ALLOWANCE = 6
-LIGHT_TASKS_PER_THREAD = 3  # they are of even size, so few need wait
+LIGHT_TASKS_PER_THREAD = 4  # they are of even size, so few need wait
 
 
 class CpuNetwork(WindowedModel):
@@ -71,4 +71,4 @@ class CpuNetwork(WindowedModel):
 
 
 def _load_of(window: Window) -> float:
-    return (window.span.stop - window.span.start) / (PEPTIDE_ALLOWANCE if is_peptide(window) else 1)
+    return len(window.residues) / (PEPTIDE_ALLOWANCE if is_peptide(window) else 1)

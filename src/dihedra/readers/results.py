@@ -191,7 +191,7 @@ def _to_numpy(name: str, values: "pa.Array") -> NDArray[Any]:
         labels, codes = _coded(values)
         return np.array(labels, np.str_).take(codes)
     if kind == "flag":
-        return _numbers(values, np.int8) != 0
+        return _numbers(values, np.int8).astype(bool)
     if kind != "list":
         return _numbers(values, np.int32 if kind == "position" else np.float32)
     widths = values.value_lengths().unique().to_pylist()

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dihedra.card import DEFAULT_MODEL
+from dihedra.cores import usable_cores
 from dihedra.errors import DihedraError
 from dihedra.files import StrPath, as_paths
 from dihedra.models.base import Resources
-from dihedra.parallel import usable_cores
 
 if TYPE_CHECKING:
     from distributed import Client

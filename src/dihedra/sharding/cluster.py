@@ -52,7 +52,7 @@ def connect(scheduler: "str | Client") -> Iterator["Client"]:
         "scheduler_file" if os.path.isfile(scheduler) else "address": scheduler
     }
     try:
-        client = OwnClient(**place, set_as_default=False)
+        client: Client = OwnClient(**place, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, TypeError, KeyError) as error:
         raise DihedraError(f"no Dask scheduler answers at {scheduler} ({error})") from error
     try:
