@@ -12,6 +12,7 @@ from support import EXAMPLES, UBIQUITIN, random_sequence
 from dihedra import DihedraError, DihedraWarning, Predictor
 from dihedra.columns import COLUMNS
 from dihedra.grid import ANGLES
+from dihedra.readers.sequences import Record
 from dihedra.sessions import Graph
 
 PREDICTED = [name for name, column in COLUMNS.items() if column.group != "numbering"]
@@ -112,6 +113,15 @@ def test_only_the_columns_asked_for_are_there(tiny_model, predictor):
     assert_array_equal(p.psee, predictor.predict(UBIQUITIN).psee)
     with pytest.raises(AttributeError, match="no column 'rsa', only psee, phi"):
         _ = p.rsa
+
+
+@pytest.mark.parametrize("model", ["fast", "m1", "m2"])
+def test_each_column_can_be_asked_for_alone(model):
+    record = Record("p", "MKVLAAGIEG", np.zeros((10, 20), np.float32))
+    (whole,) = Predictor(model).predict_records([record])
+    for name, values in whole.columns.items():
+        (alone,) = Predictor(model, columns=name).predict_records([record])
+        assert_array_equal(alone[name], values)
 
 
 def test_positions_count_from_one(predictor):

@@ -1,6 +1,6 @@
 """What a network puts out, and how each column follows from that."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -43,20 +43,22 @@ class Derivation:
         return self.arrays[name]
 
 
-def source_of(column: str, outputs: Collection[str]) -> str:
-    """The one of a model's outputs that a column comes from, or else one that the model lacks."""
-    if column in outputs or column not in _RULES:
-        return column
-    return source_of(_RULES[column].source, outputs)
+def sources_of(columns: Iterable[str], outputs: Collection[str]) -> set[str]:
+    """Those of a model's outputs that the columns come from, and any that the model lacks."""
+    sources = set()
+    for column in columns:
+        given = column in outputs or column not in _RULES
+        sources |= {column} if given else sources_of(_RULES[column].sources, outputs)
+    return sources
 
 
 def available_columns(outputs: Collection[str]) -> list[str]:
-    return [column for column in COLUMNS if source_of(column, outputs) in outputs]
+    return [column for column in COLUMNS if sources_of([column], outputs) <= set(outputs)]
 
 
 @dataclass(frozen=True)
 class _Rule:
-    source: str
+    sources: Sequence[str]
     compute: Callable[[Derivation], Array]
 
 
@@ -92,23 +94,25 @@ def _angle_rules(angle: Angle) -> dict[str, _Rule]:
         return where_defined(protein, angle.confidence(protein[grid], estimates))
 
     return {
-        angle.name: _Rule(grid, estimate),
-        f"{angle.name}_confidence": _Rule(grid, confidence),
-        f"{angle.name}_entropy": _Rule(grid, lambda p: where_defined(p, entropy(p[grid]))),
+        angle.name: _Rule([grid], estimate),
+        f"{angle.name}_confidence": _Rule([grid], confidence),
+        f"{angle.name}_entropy": _Rule([grid], lambda p: where_defined(p, entropy(p[grid]))),
     }
 
 
 _RULES = {
-    "ss3": _Rule("p_helix", _ss3),
-    "ss8": _Rule("ss8_probabilities", lambda p: _likeliest(SS8_STATES, p["ss8_probabilities"])),
+    "ss3": _Rule(SS3_COLUMNS, _ss3),
+    "ss8": _Rule(["ss8_probabilities"], lambda p: _likeliest(SS8_STATES, p["ss8_probabilities"])),
     **{
-        name: _Rule("ss8_probabilities", partial(_state_probability, state))
+        name: _Rule(["ss8_probabilities"], partial(_state_probability, state))
         for name, state in zip(SS3_COLUMNS, SS3_STATES, strict=True)
     },
-    "phi_grid": _Rule("ramachandran", lambda p: mixture_factors(p["ramachandran"])[0].sum(axis=1)),
-    "psi_grid": _Rule("ramachandran", _psi_grid),
+    "phi_grid": _Rule(
+        ["ramachandran"], lambda p: mixture_factors(p["ramachandran"])[0].sum(axis=1)
+    ),
+    "psi_grid": _Rule(["ramachandran"], _psi_grid),
     **{name: rule for angle in ANGLES for name, rule in _angle_rules(angle).items()},
-    "asa": _Rule("rsa", lambda p: p["rsa"] * MAX_ASA[encode(p.sequence)]),
-    "psee": _Rule("rsa", lambda p: psee(p.sequence, p["rsa"], lengths=p.lengths)),
-    "disordered": _Rule("disorder", lambda p: p["disorder"] >= p.thresholds["disorder"]),
+    "asa": _Rule(["rsa"], lambda p: p["rsa"] * MAX_ASA[encode(p.sequence)]),
+    "psee": _Rule(["rsa"], lambda p: psee(p.sequence, p["rsa"], lengths=p.lengths)),
+    "disordered": _Rule(["disorder"], lambda p: p["disorder"] >= p.thresholds["disorder"]),
 }

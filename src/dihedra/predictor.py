@@ -14,7 +14,7 @@ from dihedra.errors import DihedraError
 from dihedra.files import StrPath, as_paths
 from dihedra.models.base import Outputs, Resources
 from dihedra.models.cpu import RESIDUES_PER_LIGHT_TASK
-from dihedra.outputs import Derivation, available_columns, source_of
+from dihedra.outputs import Derivation, available_columns, sources_of
 from dihedra.parallel import grouped
 from dihedra.prediction import Origin, Prediction
 from dihedra.readers.sequences import Record, Sequences, read_sequence
@@ -48,7 +48,7 @@ class Predictor:
         self.threads = threads or usable_cores()
         available = available_columns(self.card.outputs)
         self.columns = available if columns is None else resolve(columns, available)
-        self._sources = sorted({source_of(column, self.card.outputs) for column in self.columns})
+        self._sources = sorted(sources_of(self.columns, self.card.outputs))
         self.origin = Origin(self.card.name, self.card.version, self.card.thresholds)
         self.takes_profiles = self.card.kind in papers.KINDS
         # A slower model's results are handed on one by one, as soon as they are there.
@@ -87,7 +87,7 @@ class Predictor:
         derived = [name for name in self.columns if name not in self._sources]
         joined = {
             name: np.concatenate([outputs[name] for _, outputs in batch])
-            for name in {source_of(column, self._sources) for column in derived}
+            for name in sources_of(derived, self._sources)
         }
         sequences = [record.sequence for record, _ in batch]
         lengths = list(map(len, sequences))
