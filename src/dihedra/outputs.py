@@ -1,6 +1,6 @@
 """What a network puts out, and how each column follows from that."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -29,11 +29,12 @@ SS3_COLUMNS = ("p_helix", "p_strand", "p_coil")
 
 @dataclass
 class Derivation:
-    """One protein's arrays. A column is worked out when first asked for."""
+    """A protein's arrays, or several's end to end. A column is worked out when first asked for."""
 
     sequence: str
     thresholds: Mapping[str, float]
     arrays: dict[str, Array] = field(repr=False)  # at first, the network's outputs
+    lengths: Sequence[int] = ()  # if there are several
 
     def __getitem__(self, name: str) -> Array:
         if name not in self.arrays:
@@ -42,20 +43,22 @@ class Derivation:
         return self.arrays[name]
 
 
-def source_of(column: str, outputs: Collection[str]) -> str:
-    """The one of a model's outputs that a column comes from, or else one that the model lacks."""
-    if column in outputs or column not in _RULES:
-        return column
-    return source_of(_RULES[column].source, outputs)
+def sources_of(columns: Iterable[str], outputs: Collection[str]) -> set[str]:
+    """Those of a model's outputs that the columns come from, and any that the model lacks."""
+    sources = set()
+    for column in columns:
+        given = column in outputs or column not in _RULES
+        sources |= {column} if given else sources_of(_RULES[column].sources, outputs)
+    return sources
 
 
 def available_columns(outputs: Collection[str]) -> list[str]:
-    return [column for column in COLUMNS if source_of(column, outputs) in outputs]
+    return [column for column in COLUMNS if sources_of([column], outputs) <= set(outputs)]
 
 
 @dataclass(frozen=True)
 class _Rule:
-    source: str
+    sources: Sequence[str]
     compute: Callable[[Derivation], Array]
 
 
@@ -80,33 +83,36 @@ def _psi_grid(protein: Derivation) -> Array:
 def _angle_rules(angle: Angle) -> dict[str, _Rule]:
     grid = f"{angle.name}_grid"
 
-    def where_defined(values: Array) -> Array:
-        return np.where(angle.defined(len(values)), values, np.nan)
+    def where_defined(protein: Derivation, values: Array) -> Array:
+        return np.where(angle.defined(protein.lengths or len(values)), values, np.nan)
 
     def estimate(protein: Derivation) -> Array:
-        return where_defined(angle.point_estimate(protein[grid]))
+        return where_defined(protein, angle.point_estimate(protein[grid]))
 
     def confidence(protein: Derivation) -> Array:
-        return where_defined(angle.confidence(protein[grid], np.nan_to_num(protein[angle.name])))
+        estimates = np.nan_to_num(protein[angle.name])
+        return where_defined(protein, angle.confidence(protein[grid], estimates))
 
     return {
-        angle.name: _Rule(grid, estimate),
-        f"{angle.name}_confidence": _Rule(grid, confidence),
-        f"{angle.name}_entropy": _Rule(grid, lambda p: where_defined(entropy(p[grid]))),
+        angle.name: _Rule([grid], estimate),
+        f"{angle.name}_confidence": _Rule([grid], confidence),
+        f"{angle.name}_entropy": _Rule([grid], lambda p: where_defined(p, entropy(p[grid]))),
     }
 
 
 _RULES = {
-    "ss3": _Rule("p_helix", _ss3),
-    "ss8": _Rule("ss8_probabilities", lambda p: _likeliest(SS8_STATES, p["ss8_probabilities"])),
+    "ss3": _Rule(SS3_COLUMNS, _ss3),
+    "ss8": _Rule(["ss8_probabilities"], lambda p: _likeliest(SS8_STATES, p["ss8_probabilities"])),
     **{
-        name: _Rule("ss8_probabilities", partial(_state_probability, state))
+        name: _Rule(["ss8_probabilities"], partial(_state_probability, state))
         for name, state in zip(SS3_COLUMNS, SS3_STATES, strict=True)
     },
-    "phi_grid": _Rule("ramachandran", lambda p: mixture_factors(p["ramachandran"])[0].sum(axis=1)),
-    "psi_grid": _Rule("ramachandran", _psi_grid),
+    "phi_grid": _Rule(
+        ["ramachandran"], lambda p: mixture_factors(p["ramachandran"])[0].sum(axis=1)
+    ),
+    "psi_grid": _Rule(["ramachandran"], _psi_grid),
     **{name: rule for angle in ANGLES for name, rule in _angle_rules(angle).items()},
-    "asa": _Rule("rsa", lambda p: p["rsa"] * MAX_ASA[encode(p.sequence)]),
-    "psee": _Rule("rsa", lambda p: psee(p.sequence, p["rsa"])),
-    "disordered": _Rule("disorder", lambda p: p["disorder"] >= p.thresholds["disorder"]),
+    "asa": _Rule(["rsa"], lambda p: p["rsa"] * MAX_ASA[encode(p.sequence)]),
+    "psee": _Rule(["rsa"], lambda p: psee(p.sequence, p["rsa"], lengths=p.lengths)),
+    "disordered": _Rule(["disorder"], lambda p: p["disorder"] >= p.thresholds["disorder"]),
 }
