@@ -5,8 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from dihedra.card import DEFAULT_MODEL
+from dihedra.cores import usable_cores
 from dihedra.devices import DEVICES
-from dihedra.parallel import usable_cores
 from dihedra.predictor import Predictor
 
 
@@ -33,7 +33,7 @@ def add_threads(parser: argparse.ArgumentParser) -> None:
         type=at_least(1),
         default=usable_cores(),
         metavar="N",
-        help="default: every core (%(default)s here)",
+        help="default: the cores that this job was given (%(default)s here)",
     )
 
 

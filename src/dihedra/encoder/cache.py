@@ -8,6 +8,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from dihedra.encoder import checksums
 from dihedra.encoder.spec import EncoderSpec
 from dihedra.errors import DihedraError
 from dihedra.files import StrPath, staged
@@ -39,6 +40,7 @@ def prepare(spec: EncoderSpec, source: StrPath | None = None, contacts: bool = F
     graph = graph_path(spec)
     wanted = contacts_path(spec) if contacts else graph
     if wanted.exists():
+        checksums.verify(graph.parent)
         return wanted
     from filelock import FileLock
 
@@ -85,8 +87,11 @@ def _write_graphs(spec: EncoderSpec, checkpoint: Path) -> None:
         with staged(graph.parent) as folder:
             folder.mkdir()
             write_graph(spec, checkpoint, folder / GRAPH)
+            for file in list(folder.iterdir()):
+                checksums.record(file, folder)
     with staged(contacts_path(spec)) as draft:
         write_contact_graph(spec, checkpoint, graph, draft)
+        checksums.record(draft, graph.parent)
 
 
 def _home(spec: EncoderSpec) -> Path:
