@@ -21,7 +21,7 @@ def predict_to_folder(
     model: StrPath = DEFAULT_MODEL,
     *,
     columns: str | Iterable[str] | None = None,
-    scheduler: "str | Client | None" = None,
+    scheduler: "StrPath | Client | None" = None,
     shard_size: int | None = None,
     threads: int | None = None,
     device: str = "auto",
@@ -48,4 +48,6 @@ def predict_to_folder(
     output = Output(os.path.join(Path(folder), ""), parquet.FORMAT)
     choice = columns if columns is None or isinstance(columns, str) else list(columns)
     plan = Plan([output], files, choice)
+    if isinstance(scheduler, os.PathLike):
+        scheduler = os.fspath(scheduler)
     predict_files(files, (), Setup(model, resources), plan, shard_size, scheduler)
