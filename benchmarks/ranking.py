@@ -19,7 +19,7 @@ import numpy as np
 from timing import Row, report
 
 from dihedra import Predictor, rank
-from dihedra.parallel import usable_cores
+from dihedra.cores import usable_cores
 
 RESIDUES, DISTINCT = 150, 100
 FEW, MANY, HEAP = 100, 2100, 10_000

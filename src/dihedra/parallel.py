@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from dihedra.cores import usable_cores as usable_cores
-
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
