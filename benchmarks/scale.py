@@ -4,6 +4,7 @@ python benchmarks/scale.py {tenfold,peptides,workers} PROTEOME.fasta [--columns 
 """
 
 import argparse
+import os
 import random
 import shutil
 import tempfile
@@ -61,7 +62,11 @@ class Runs:
 
         proteins, size = self._ordinary(), str(self.options.residues // 40)
         for count in (1, 2):
-            with cluster(count, self.folder) as (address, _):
+            with cluster(count, self.folder) as (address, processes):
+                # Unpinned, a lone worker would write its results on the other core.
+                for process, core in zip(processes, os.sched_getaffinity(0), strict=False):
+                    for thread in os.listdir(f"/proc/{process.pid}/task"):
+                        os.sched_setaffinity(int(thread), {core})
                 options = ["--scheduler", address, "--shard-size", size]
                 yield from self.run(f"{count} one-core workers", proteins, *options)
         yield "two workers over one", "residues/s", self.rates[1] / self.rates[0], "times"

@@ -36,10 +36,10 @@ def main(results: Path, picture: Path) -> None:
         colour, marker = (PEER, "s") if tool == "metapredict" else (OURS, "o")
         axes.vlines(speed, auc.low, auc.high, colour, alpha=0.4)
         axes.plot(speed, auc.value, marker, color=colour)
-        left = tool == "metapredict"
+        left = tool in ("accurate", "metapredict")
         place = {"xytext": (-7 if left else 7, -3), "ha": "right" if left else "left"}
         axes.annotate(tool, (speed, auc.value), textcoords="offset points", color=colour, **place)
-    axes.set(xscale="log", xlim=(100, 2e6), xlabel="Residues a second, on two cores")
+    axes.set(xscale="log", xlim=(30, 2e6), xlabel="Residues a second, on two cores")
     axes.set_ylabel("Disorder: AUC on CAID2, 95% interval")
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(picture, dpi=120)

@@ -43,7 +43,8 @@ def test_windows_of_a_long_protein_give_each_pair_once(tiny_encoder, monkeypatch
 def test_an_older_cache_predicts_as_it_is_and_gains_contacts_when_asked(tiny_encoder, tmp_path):
     spec, folder = tiny_encoder
     graph = cache.prepare(spec, folder)
-    cache.contacts_path(spec).unlink()
+    for newer in cache.contacts_path(spec), *graph.parent.glob("*.crc32"):
+        newer.unlink()
     before = {path: path.stat().st_mtime_ns for path in graph.parent.iterdir()}
     Encoder(spec, tmp_path / "no checkpoint here").prepare()
     assert ContactPredictor(spec, folder).probabilities("MKVL").shape == (4, 4)

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from dihedra import windows
 from dihedra.encoder.spec import MAX_WINDOW
-from dihedra.predictor import WINDOW_OVERLAP
+from dihedra.models.windowed import WINDOW_OVERLAP
 
 
 @given(st.integers(1, 100_000))
