@@ -186,3 +186,12 @@ def test_models_are_listed_downloaded_and_removed(tiny_model, tiny_encoder, caps
     assert "ready" in models("list")
     models("remove")
     assert "needs a download" in models("list")
+
+
+def test_download_fetches_what_a_model_without_an_encoder_may_need(monkeypatch, tmp_path):
+    fetched = []
+    monkeypatch.setattr(
+        "dihedra.encoder.cache.prepare", lambda spec, *_, **__: fetched.append(spec) or tmp_path
+    )
+    assert main(["models", "download", "fast"]) == main(["models", "download", "m1"]) == 0
+    assert [spec.name for spec in fetched] == ["esm2-150m"]

@@ -117,7 +117,8 @@ def resolve(names: str | Iterable[str], available: Collection[str] = COLUMNS) ->
             raise DihedraError(f"no column or group is named {name!r}: {hint}")
         members = [column for column in GROUPS.get(name, [name]) if column in available]
         if not members:
-            raise DihedraError(f"this result has no {name}, only {', '.join(available)}")
+            others = [column for column in available if column not in GROUPS["numbering"]]
+            raise DihedraError(f"this result has no {name}, only {', '.join(others)}")
         columns += members
     if not columns:
         raise DihedraError("no columns were named")

@@ -3,6 +3,7 @@
 import argparse
 import logging
 
+from dihedra import papers
 from dihedra.card import DEFAULT_MODEL, Card, model_folder, shipped_models
 from dihedra.cli import options
 from dihedra.encoder import cache
@@ -22,7 +23,10 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.action == "list":
         _list([arguments.model] if arguments.model else shipped_models())
         return
-    encoder = Card.read(model_folder(arguments.model or DEFAULT_MODEL)).encoder
+    card = Card.read(model_folder(arguments.model or DEFAULT_MODEL))
+    if card.kind in papers.KINDS and arguments.action == "download":
+        card = Card.read(model_folder(DEFAULT_MODEL))  # which estimates their profiles
+    encoder = card.encoder
     if encoder is None:
         log.info("%s has no encoder: there is nothing to %s", arguments.model, arguments.action)
     elif arguments.action == "download":
@@ -40,7 +44,7 @@ def _list(models: list[str]) -> None:
     for model in models:
         card = Card.read(model_folder(model))
         if card.encoder is None:
-            state = "ready"
+            state = "ready, given profiles" if card.kind in papers.KINDS else "ready"
         elif cache.graph_path(card.encoder).exists():
             state = f"ready ({cache.stored_bytes(card.encoder) / 1e6:.0f} MB cached)"
         else:
