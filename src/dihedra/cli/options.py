@@ -7,6 +7,7 @@ from pathlib import Path
 from dihedra.card import DEFAULT_MODEL
 from dihedra.cores import usable_cores
 from dihedra.devices import DEVICES
+from dihedra.models.base import Resources
 from dihedra.predictor import Predictor
 
 
@@ -76,16 +77,18 @@ def add_predictor(parser: argparse.ArgumentParser) -> None:
     add_profiles(parser)
 
 
-def predictor(arguments: argparse.Namespace, columns: str | None = None) -> Predictor:
-    return Predictor(
-        arguments.model,
-        columns=columns,
-        threads=arguments.threads,
-        device=arguments.device,
-        encoder_dir=arguments.encoder_dir,
-        profiles=arguments.profile,
-        database=arguments.database,
+def resources(arguments: argparse.Namespace) -> Resources:
+    return Resources(
+        arguments.threads,
+        arguments.device,
+        arguments.encoder_dir,
+        tuple(arguments.profile),
+        arguments.database,
     )
+
+
+def predictor(arguments: argparse.Namespace) -> Predictor:
+    return Predictor(arguments.model, **vars(resources(arguments)))
 
 
 def add_data(parser: argparse.ArgumentParser, labels_help: str) -> None:

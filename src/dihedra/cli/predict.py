@@ -7,7 +7,6 @@ from dihedra.cli import destinations, options
 from dihedra.columns import COLUMNS
 from dihedra.errors import DihedraError
 from dihedra.jobs import predict_files
-from dihedra.models.base import Resources
 from dihedra.readers.text import STANDARD_INPUT
 from dihedra.sharding.setup import Setup
 
@@ -51,12 +50,5 @@ def run(arguments: argparse.Namespace) -> None:
             raise DihedraError("name a FASTA file, or give --sequence")
         files = [STANDARD_INPUT]
     plan = destinations.plan(arguments, [*files, *arguments.profile], shards=True)
-    resources = Resources(
-        arguments.threads,
-        arguments.device,
-        arguments.encoder_dir,
-        tuple(arguments.profile),
-        arguments.database,
-    )
-    setup = Setup(arguments.model, resources)
+    setup = Setup(arguments.model, options.resources(arguments))
     predict_files(files, arguments.sequence, setup, plan, arguments.shard_size, arguments.scheduler)

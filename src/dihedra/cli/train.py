@@ -10,7 +10,6 @@ from dihedra import papers
 from dihedra.card import DEFAULT_MODEL
 from dihedra.cli import options
 from dihedra.errors import DihedraError
-from dihedra.models.base import Resources
 from dihedra.outputs import PROBABILITIES
 from dihedra.training.settings import PRESETS, Settings
 
@@ -88,13 +87,7 @@ def run(arguments: argparse.Namespace) -> None:
         arguments.teacher,
         arguments.unlabelled,
     )
-    resources = Resources(
-        arguments.threads,
-        arguments.device,
-        arguments.encoder_dir,
-        tuple(arguments.profile),
-        arguments.database,
-    )
+    resources = options.resources(arguments)
     if arguments.model in papers.KINDS:
         from dihedra.papers.training.train import train as train_paper_model
 

@@ -1,6 +1,5 @@
 """Fetch an encoder and quantise it, once, into the user's cache."""
 
-import hashlib
 import logging
 import os
 import shutil
@@ -11,7 +10,7 @@ from platformdirs import user_cache_path
 from dihedra.encoder import checksums
 from dihedra.encoder.spec import EncoderSpec
 from dihedra.errors import DihedraError
-from dihedra.files import StrPath, staged
+from dihedra.files import PARTIAL, StrPath, sha256, staged
 
 CHECKPOINT = "model.safetensors"
 GRAPH = "encoder.onnx"
@@ -49,12 +48,11 @@ def prepare(spec: EncoderSpec, source: StrPath | None = None, contacts: bool = F
     with FileLock(f"{home}.lock"):
         if wanted.exists():  # another job made it while we waited
             return wanted
-        for leftover in home.glob(".partial-*"):
+        for leftover in home.glob(f"{PARTIAL}*"):
             shutil.rmtree(leftover, ignore_errors=True)
         downloads = home / "download"
         checkpoint = _download(spec, downloads) if source is None else _find(spec, Path(source))
-        with checkpoint.open("rb") as file:
-            genuine = hashlib.file_digest(file, "sha256").hexdigest() == spec.sha256
+        genuine = sha256(checkpoint) == spec.sha256
         if genuine:
             _write_graphs(spec, checkpoint)
         shutil.rmtree(downloads, ignore_errors=True)

@@ -13,11 +13,11 @@ from dihedra.encoder import cache
 from dihedra.encoder.cuda import BatchEncoder
 from dihedra.errors import DihedraError
 from dihedra.models.base import Outputs, Resources
-from dihedra.models.windowed import Results, Window, WindowedModel, grouped
+from dihedra.models.windowed import Results, Window, WindowedModel
 from dihedra.network import stored
 from dihedra.network.batching import batches_of, padded_length, presence
 from dihedra.network.network import Network
-from dihedra.parallel import ordered_map
+from dihedra.parallel import grouped, ordered_map
 from dihedra.residues import encode
 
 RESIDUES_SORTED_TOGETHER = 250_000
@@ -47,8 +47,9 @@ class CudaNetwork(WindowedModel):
         self.prepare()
         # On a thread, so that the GPU works on one group while the caller writes the last.
         run = partial(self._run, stored.Inference(self._network, names))
+        groups = grouped(todo, lambda window: len(window.residues), RESIDUES_SORTED_TOGETHER)
         try:
-            yield from ordered_map(run, grouped(todo, RESIDUES_SORTED_TOGETHER), 1, ahead=2)
+            yield from ordered_map(run, groups, 1, ahead=2)
         except torch.OutOfMemoryError as error:
             raise DihedraError(
                 "the GPU is out of memory: free some, or use --device cpu"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dihedra import parallel, windows
+from dihedra import windows
 from dihedra.encoder.spec import MAX_WINDOW
 from dihedra.models.base import Outputs
 from dihedra.readers.sequences import Record
@@ -54,8 +54,3 @@ class WindowedModel(ABC):
                 if span.stop == length:
                     yield record, whole
                     whole = {}
-
-
-def grouped(todo: Iterable[Window], residues: int) -> Iterator[list[Window]]:
-    """Runs of windows, each just long enough to hold that many residues."""
-    return parallel.grouped(todo, lambda window: window.span.stop - window.span.start, residues)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 
 from dihedra.card import DEFAULT_MODEL
-from dihedra.files import StrPath
+from dihedra.files import StrPath, as_paths
 from dihedra.predictor import Predictor
 from dihedra.ranking.result import Ranking
 from dihedra.readers.sequences import Record, Sequences
@@ -31,10 +31,8 @@ def rank(
 
     if not isinstance(model, Predictor):
         model = Predictor(model, threads=threads, encoder_dir=encoder_dir)
-    if isinstance(paths, str | os.PathLike):
-        paths = [paths]
     given = [] if sequence is None else _read_targets(sequence)
-    return Ranker(model, encoder_dir).rank_files(paths, given, chain, consensus)
+    return Ranker(model, encoder_dir).rank_files(as_paths(paths), given, chain, consensus)
 
 
 def _read_targets(sequence: StrPath) -> list[Record]:
